@@ -10,8 +10,9 @@ let sparing = false;
 export function optimiseSooner(): void {
   // Node 24 has a quicker compiler for this.
   if (NODE >= 24) return;
-  setFlagsFromString("--max-inlined-bytecode-size=60 --max-inlined-bytecode-size-cumulative=200");
-  setFlagsFromString("--no-turbo-loop-peeling");
+  // The optimiser may be at work on another thread, so only flags that it reads once for each job can change. It reads
+  // --max-inlined-bytecode-size twice, and aborts the process if the two differ.
+  setFlagsFromString("--max-inlined-bytecode-size-cumulative=200 --no-turbo-loop-peeling");
 }
 
 /** Left alone, the heap may grow to four times what is in use between two collections. */
