@@ -1,4 +1,5 @@
-import type { EventRows, ModEvent } from "../../src/events/kinds.js";
+import { KeyIndex } from "../../src/events/key-index.js";
+import type { EventRows, ModEvent, Request } from "../../src/events/kinds.js";
 import { dropCopies } from "./copies.js";
 import { continueElsewhere } from "./elsewhere.js";
 import { Family } from "./family.js";
@@ -8,17 +9,24 @@ import { ECHOED, ELSEWHERE, HARNESS } from "./keys.js";
 export function linkRollouts(rows: EventRows): void {
   if (!rows.thread.some(({ harness }) => harness === HARNESS)) return;
   dropEchoes(rows);
-  const hasForks = rows.thread.some(({ harness, forkedFrom }) => harness === HARNESS && forkedFrom);
-  if (hasForks) dropCopies(rows, new Family(rows));
-  if (rows.request.some(({ previous }) => previous?.startsWith(ELSEWHERE))) continueElsewhere(rows, new Family(rows));
-  if (hasForks) hintAtSubagentTools(rows);
+  const forks = new Set(
+    rows.thread.flatMap(({ key, harness, forkedFrom }) => (harness === HARNESS && forkedFrom ? key : [])),
+  );
+  if (forks.size) dropCopies(rows, new Family(rows), forks);
+  if (rows.request.some(pointsElsewhere)) continueElsewhere(rows, new Family(rows));
+  if (forks.size) hintAtSubagentTools(rows);
   unifyServerNames(rows);
+}
+
+function pointsElsewhere({ harness, previous }: Request): boolean {
+  return harness === HARNESS && !!previous?.startsWith(ELSEWHERE);
 }
 
 function dropEchoes(rows: EventRows): void {
   const reviews = rows.request.filter(({ purpose }) => purpose === "guardian");
   const logged = new Set(reviews.flatMap(({ key, id }) => (key.endsWith(ECHOED) ? [] : [id])));
-  if (logged.size) rows.request = rows.request.filter(({ key, id }) => !key.endsWith(ECHOED) || !logged.has(id));
+  const echoes = new Set(reviews.filter(({ key, id }) => key.endsWith(ECHOED) && logged.has(id)));
+  if (echoes.size) rows.request = rows.request.filter((request) => !echoes.has(request));
 }
 
 /**
@@ -27,11 +35,11 @@ function dropEchoes(rows: EventRows): void {
  */
 function hintAtSubagentTools(rows: EventRows): void {
   const what = "a subagent has a tool list of its own";
-  const earlier = new Map(rows.inherited.map((request) => [request.key, request]));
-  for (const request of rows.request) {
-    if (request.harness !== HARNESS) continue;
-    earlier.set(request.key, request);
-    const previous = request.purpose === "subagent" ? earlier.get(request.previous ?? "") : undefined;
+  const own = rows.request.filter(({ harness }) => harness === HARNESS);
+  const earlier = new KeyIndex<Request>(own.length + rows.inherited.length);
+  for (const request of own.concat(rows.inherited)) earlier.add(request);
+  for (const request of own) {
+    const previous = request.purpose === "subagent" ? earlier.get(request.previous) : undefined;
     if (!previous || previous.thread === request.thread || previous.promptTokens > request.promptTokens) continue;
     if (request.toolsHash || request.changes?.some((change) => change.what === what)) continue;
     request.changes = [...(request.changes ?? []), { part: "tools", proof: "hint", what, line: request.line }];

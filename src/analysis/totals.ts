@@ -1,5 +1,6 @@
-import { op } from "arquero";
+import { type ColumnTable, op, table } from "arquero";
 import type { Request } from "../events/kinds.js";
+import { append } from "../events/maps.js";
 import type { EventTable } from "../events/table.js";
 
 /** Sums over some requests. Dollars cover only the priced ones, and are null when none is. */
@@ -22,77 +23,120 @@ export interface Totals {
   hitRate: number | null;
 }
 
-const TOKENS = ["promptTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens", "reasoningTokens"] as const;
-const DOLLARS = ["costUsd", "uncachedUsd", "cacheReadUsd", "cacheWriteUsd", "outputUsd", "webSearchUsd"] as const;
-const SUMMED = [...TOKENS, ...DOLLARS];
+/** The sums of some requests, which can be added to those of others. */
+class Sums {
+  requests = 0;
+  priced = 0;
+  promptTokens = 0;
+  cacheablePromptTokens = 0;
+  cacheReadTokens = 0;
+  cacheWriteTokens = 0;
+  outputTokens = 0;
+  reasoningTokens = 0;
+  costUsd = 0;
+  uncachedUsd = 0;
+  cacheReadUsd = 0;
+  cacheWriteUsd = 0;
+  outputUsd = 0;
+  webSearchUsd = 0;
 
-type Sums = Record<(typeof SUMMED)[number] | "requests" | "priced" | "cacheablePromptTokens", number>;
-type Cell<Key extends string> = Record<Key, string | null> & Sums;
+  // Each column is named, since a loop over names would take ten times as long.
+  add(request: Request): void {
+    this.requests++;
+    this.promptTokens += request.promptTokens;
+    if (request.reportsCache) this.cacheablePromptTokens += request.promptTokens;
+    this.cacheReadTokens += request.cacheReadTokens;
+    this.cacheWriteTokens += request.cacheWriteTokens ?? 0;
+    this.outputTokens += request.outputTokens;
+    this.reasoningTokens += request.reasoningTokens ?? 0;
+    if (request.costUsd === null) return;
+    this.priced++;
+    this.costUsd += request.costUsd;
+    this.uncachedUsd += request.uncachedUsd ?? 0;
+    this.cacheReadUsd += request.cacheReadUsd ?? 0;
+    this.cacheWriteUsd += request.cacheWriteUsd ?? 0;
+    this.outputUsd += request.outputUsd ?? 0;
+    this.webSearchUsd += request.webSearchUsd ?? 0;
+  }
+}
+
+const SUMMED = Object.keys(new Sums()) as Exclude<keyof Sums, "add">[];
+const ROLLUP = Object.fromEntries(SUMMED.map((name) => [name, op.sum(name)]));
+
+type KeyOf = (request: Request) => string | null;
+
+interface Cell {
+  keys: (string | null)[];
+  sums: Sums;
+}
 
 /**
- * Requests summed by every combination of some keys. The table is queried once, and coarser groupings are made from
- * the few cells that result.
+ * Requests summed by every combination of some keys, of which the first should have the most values. That takes one
+ * walk over the requests, and Arquero then groups the few cells that result.
  */
 export class Breakdown<Key extends string> {
-  private readonly cells: Cell<Key>[];
+  private readonly cells: ColumnTable;
 
-  constructor(events: EventTable, keys: Record<Key, (request: Request) => string | null>) {
-    const requests = events.rows.request;
-    const keyColumns = Object.entries<(request: Request) => string | null>(keys).map(([name, key]) => [
-      name,
-      requests.map(key),
-    ]);
-    const cacheablePromptTokens = requests.map((request) => (request.reportsCache ? request.promptTokens : 0));
-    this.cells = requests.length
-      ? (events
-          .query("request", SUMMED)
-          .assign({ ...Object.fromEntries(keyColumns), cacheablePromptTokens })
-          .groupby(Object.keys(keys))
-          .rollup({
-            requests: op.count(),
-            priced: op.valid("costUsd"),
-            ...Object.fromEntries([...SUMMED, "cacheablePromptTokens"].map((name) => [name, op.sum(name)])),
-          })
-          .objects() as Cell<Key>[])
-      : [];
+  constructor(events: EventTable, keys: Record<Key, KeyOf>) {
+    const cells = sumByKeys(events.rows.request, Object.values(keys));
+    this.cells = table({
+      ...Object.fromEntries(Object.keys(keys).map((name, at) => [name, cells.map((cell) => cell.keys[at])])),
+      ...Object.fromEntries(SUMMED.map((name) => [name, cells.map(({ sums }) => sums[name])])),
+    });
   }
 
   total(): Totals {
-    return totalsOf(this.cells);
+    return this.cells.numRows() ? totalsOf(this.cells.rollup(ROLLUP).object() as Sums) : NO_TOTALS;
   }
 
   /** In order of first appearance. */
   by(key: Key): Map<string | null, Totals> {
-    const groups = new Map<string | null, Sums[]>();
-    for (const cell of this.cells) if (!groups.get(cell[key])?.push(cell)) groups.set(cell[key], [cell]);
-    return new Map([...groups].map(([name, cells]) => [name, totalsOf(cells)]));
+    const groups = this.cells.groupby(key).rollup(ROLLUP).objects() as (Sums & Record<Key, string | null>)[];
+    return new Map(groups.map((group) => [group[key], totalsOf(group)]));
   }
 }
 
-function totalsOf(cells: Sums[]): Totals {
-  const sum = (name: keyof Sums): number => cells.reduce((total, cell) => total + (cell[name] || 0), 0);
-  const [requests, priced, cacheable] = [sum("requests"), sum("priced"), sum("cacheablePromptTokens")];
-  const dollars = (name: keyof Sums): number | null => (priced || !requests ? roundUsd(sum(name)) : null);
+function sumByKeys(requests: Request[], keysOf: KeyOf[]): Cell[] {
+  const cells: Cell[] = [];
+  const byFirstKey = new Map<string | null | undefined, Cell[]>();
+  const keys = keysOf.map((): string | null => null);
+  const hasKeys = (cell: Cell): boolean => keys.every((key, at) => key === cell.keys[at]);
+  for (const request of requests) {
+    for (let at = 0; at < keys.length; at++) keys[at] = (keysOf[at] as KeyOf)(request);
+    let cell = byFirstKey.get(keys[0])?.findLast(hasKeys);
+    if (!cell) {
+      cell = { keys: [...keys], sums: new Sums() };
+      append(byFirstKey, keys[0], cell);
+      cells.push(cell);
+    }
+    cell.sums.add(request);
+  }
+  return cells;
+}
+
+function totalsOf(sums: Sums): Totals {
+  const { requests, priced, promptTokens, cacheablePromptTokens, cacheReadTokens, cacheWriteTokens } = sums;
+  const dollars = (usd: number): number | null => (priced || !requests ? roundUsd(usd) : null);
   return {
     requests,
-    promptTokens: sum("promptTokens"),
-    cacheReadTokens: sum("cacheReadTokens"),
-    cacheWriteTokens: sum("cacheWriteTokens"),
-    uncachedTokens: sum("promptTokens") - sum("cacheReadTokens") - sum("cacheWriteTokens"),
-    outputTokens: sum("outputTokens"),
-    reasoningTokens: sum("reasoningTokens"),
-    costUsd: dollars("costUsd"),
-    uncachedUsd: dollars("uncachedUsd"),
-    cacheReadUsd: dollars("cacheReadUsd"),
-    cacheWriteUsd: dollars("cacheWriteUsd"),
-    outputUsd: dollars("outputUsd"),
-    webSearchUsd: dollars("webSearchUsd"),
+    promptTokens,
+    cacheReadTokens,
+    cacheWriteTokens,
+    uncachedTokens: promptTokens - cacheReadTokens - cacheWriteTokens,
+    outputTokens: sums.outputTokens,
+    reasoningTokens: sums.reasoningTokens,
+    costUsd: dollars(sums.costUsd),
+    uncachedUsd: dollars(sums.uncachedUsd),
+    cacheReadUsd: dollars(sums.cacheReadUsd),
+    cacheWriteUsd: dollars(sums.cacheWriteUsd),
+    outputUsd: dollars(sums.outputUsd),
+    webSearchUsd: dollars(sums.webSearchUsd),
     unpricedRequests: requests - priced,
-    hitRate: cacheable ? sum("cacheReadTokens") / cacheable : null,
+    hitRate: share(cacheReadTokens, cacheablePromptTokens),
   };
 }
 
-export const NO_TOTALS: Totals = totalsOf([]);
+export const NO_TOTALS: Totals = totalsOf(new Sums());
 
 /** Drops the noise that floating-point sums gather, far below the price of one token. */
 export function roundUsd(dollars: number): number {

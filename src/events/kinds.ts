@@ -128,6 +128,8 @@ const request = {
   missTokens: derived(integer),
   /** What was paid for the lost tokens, less what reading them would have cost. */
   missUsd: derived(number),
+  /** Its number among all of a table's requests, by which a pass can keep a value for each in an array. */
+  slot: internal<number>(),
   /** False where the provider never reports caching: such a request has no hit rate and cannot miss. */
   reportsCache: internal<boolean>(),
   rates: internal<Rates>(),

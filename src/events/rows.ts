@@ -44,10 +44,25 @@ export function byKey<R extends { key: string }>(...lists: R[][]): Map<string, R
 
 /** A fixed order for text that does not depend on the locale. */
 export function compareText(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0;
+  return a === b ? 0 : a < b ? -1 : 1;
 }
 
 /** By time, with undated rows first, and then by place. */
 export function compareRows(a: Row, b: Row): number {
   return (a.time ?? 0) - (b.time ?? 0) || compareText(a.file, b.file) || a.line - b.line || compareText(a.key, b.key);
+}
+
+/** In the order of `compareRows`. Most pairs differ in time, which one array gives faster than scattered rows do. */
+export function sortedRows<R extends Row>(rows: readonly R[]): R[] {
+  const times = new Float64Array(rows.length);
+  const order = rows.map((row, at) => {
+    times[at] = row.time ?? 0;
+    return at;
+  });
+  order.sort((a, b) => {
+    const later = (times[a] as number) - (times[b] as number);
+    // A whole number needs no memory of its own.
+    return later ? (later > 0 ? 1 : -1) : compareRows(rows[a] as R, rows[b] as R);
+  });
+  return order.map((at) => rows[at] as R);
 }

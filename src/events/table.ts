@@ -1,4 +1,5 @@
 import { type ColumnTable, table } from "arquero";
+import { KeyIndex } from "./key-index.js";
 import type { EventRows, Kind, Request, Row, Setup } from "./kinds.js";
 import { byKey, byKind, columnsFrom } from "./rows.js";
 
@@ -35,7 +36,17 @@ export class EventTable {
 
   /** A request by its key, be it counted, inherited or filtered out. */
   request(key: string | null): Request | undefined {
-    return key === null ? undefined : this.lookup.requests.get(key);
+    return this.lookup.requests.get(key);
+  }
+
+  /** The request that this one continues, be it counted, inherited or filtered out. */
+  previousOf(request: Request): Request | undefined {
+    return this.lookup.previous[slotOf(request)];
+  }
+
+  /** An array with a place for each request, by `slotOf`. */
+  slots<Value>(blank: Value): Value[] {
+    return new Array<Value>(this.lookup.previous.length).fill(blank);
   }
 
   /** Sorted, with those that a filter left out. */
@@ -55,11 +66,23 @@ export class EventTable {
 
 interface Lookup {
   sessionIds?: string[];
-  requests: Map<string, Request>;
+  requests: KeyIndex<Request>;
+  previous: (Request | undefined)[];
   setups: Map<string, Setup>;
   threads: Map<string, Row<"thread">>;
 }
 
 function lookupOf(rows: EventRows): Lookup {
-  return { requests: byKey(rows.inherited, rows.request), setups: byKey(rows.setup), threads: byKey(rows.thread) };
+  const all = rows.request.concat(rows.inherited);
+  const requests = new KeyIndex<Request>(all.length);
+  all.forEach((request, slot) => {
+    request.slot = slot;
+    requests.add(request);
+  });
+  const previous = all.map((request) => requests.get(request.previous));
+  return { requests, previous, setups: byKey(rows.setup), threads: byKey(rows.thread) };
+}
+
+export function slotOf({ slot }: Request): number {
+  return slot as number;
 }

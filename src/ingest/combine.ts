@@ -1,7 +1,8 @@
 import type { Format } from "../../parsers/format.js";
+import { KeyIndex } from "../events/key-index.js";
 import { type EventRows, KINDS, type Kind, type Row, type Thread } from "../events/kinds.js";
 import { mergeInto } from "../events/merge.js";
-import { byKey, byKind, compareRows, compareText } from "../events/rows.js";
+import { byKey, byKind, compareRows, compareText, sortedRows } from "../events/rows.js";
 import type { Origin } from "../events/vocabulary.js";
 
 const ORIGIN_RANK: Record<Origin, number> = { log: 0, trajectory: 1, stdout: 2, trace: 3 };
@@ -11,14 +12,13 @@ export function combine(all: EventRows, formats: readonly Format[]): EventRows {
   const sightings = withoutStandIns(all);
   const threads = byKey(mergeCopies("thread", sightings.thread, new Map()));
   const rows = byKind((kind) =>
-    (kind === "thread" ? [...threads.values()] : mergeCopies<Kind>(kind, sightings[kind], threads)).sort(compareRows),
+    sortedRows(kind === "thread" ? [...threads.values()] : mergeCopies<Kind>(kind, sightings[kind], threads)),
   ) as EventRows;
   for (const format of formats) format.link?.(rows);
   dropOwnedCopies(rows);
   assignSessions(rows);
   for (const request of rows.request) if (!hasCredibleStart(request)) request.startTime = null;
-  for (const kind of KINDS) rows[kind].sort(compareRows);
-  return rows;
+  return byKind((kind) => sortedRows<Row>(rows[kind])) as EventRows;
 }
 
 /** Drops stdout streams and trajectories of a session that a better source describes. */
@@ -35,14 +35,13 @@ function withoutStandIns(rows: EventRows): EventRows {
 }
 
 function mergeCopies<K extends Kind>(kind: K, rows: Row<K>[], threads: Map<string, Thread>): Row<K>[] {
-  const places = new Map<string, number>();
-  const owners: Row<K>[] = [];
+  const index = new KeyIndex<Row>(rows.length);
+  const owners = index.rows as Row<K>[];
   const copies = new Map<number, Row<K>[]>();
   for (const row of rows) {
-    const { key } = row as Row;
-    const place = places.get(key);
-    if (place === undefined) places.set(key, owners.push(row) - 1);
-    else if (!copies.get(place)?.push(row)) copies.set(place, [owners[place] as Row<K>, row]);
+    const place = index.add(row);
+    const first = owners[place] as Row<K>;
+    if (first !== row && !copies.get(place)?.push(row)) copies.set(place, [first, row]);
   }
   for (const [place, group] of copies) {
     const [owner, ...others] = group.sort((a, b) => compareClaims(a, b, threads)) as [Row<K>, ...Row<K>[]];

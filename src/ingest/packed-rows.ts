@@ -1,6 +1,6 @@
 import type { ColumnType } from "../events/column.js";
 import { type EventRows, KINDS, type Row, type Setup } from "../events/kinds.js";
-import { columnsOf, emptyRows } from "../events/rows.js";
+import { columnsOf, compareRows, emptyRows } from "../events/rows.js";
 import type { SetupPart } from "../events/vocabulary.js";
 
 // Rows cross threads and rest in the index as blocks: 32-bit cells, a JSON array of values, and the JSON of each
@@ -125,7 +125,8 @@ export function packRows(rows: EventRows): Uint8Array<ArrayBuffer> {
   const blocks: Buffer<ArrayBuffer>[] = [];
   let block = new Block();
   for (const [index, kind] of KINDS.entries()) {
-    for (const row of rows[kind]) {
+    // Sorted here, on any thread and once for the index, they leave the merge little to do.
+    for (const row of rows[kind].sort(compareRows)) {
       block.add(index, row);
       if (block.used < BLOCK_CELLS) continue;
       blocks.push(block.bytes());

@@ -55,7 +55,7 @@ export class CarriedSetups {
   /** Walks back through forks and through requests that a filter left out. */
   private firstBefore(start: Request): Request | undefined {
     const seen = new Set<Request>();
-    for (let at: Request | undefined = start; at && !seen.has(at); at = this.events.request(at.previous)) {
+    for (let at: Request | undefined = start; at && !seen.has(at); at = this.events.previousOf(at)) {
       if (at.first) return at.summed || !at.promptTokens ? undefined : at;
       const known = this.threads.get(at.thread);
       if (known) return known.first;

@@ -33,7 +33,7 @@ export function lifetimeOf(request: Request, events: EventTable, assumedMs: numb
   for (let steps = 0; asked?.model === request.model && steps < ANCESTORS_ASKED; steps++) {
     const ms = statedLifetimeMs(asked);
     if (ms !== null) return { ms, basis: "stated" };
-    asked = events.request(asked.previous);
+    asked = events.previousOf(asked);
   }
   return assumedMs === null ? defaultLifetime(request.model) : { ms: assumedMs, basis: "user" };
 }
@@ -74,6 +74,7 @@ export function parseLifetime(text: string): number {
 }
 
 export function gapBetween(earlier: Request, later: Request): number | null {
-  const [from, to] = [startOf(earlier), startOf(later)];
+  const from = startOf(earlier);
+  const to = startOf(later);
   return from === null || to === null ? null : Math.max(0, to - from);
 }

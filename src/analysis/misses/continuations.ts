@@ -1,5 +1,5 @@
 import type { Request } from "../../events/kinds.js";
-import type { EventTable } from "../../events/table.js";
+import { type EventTable, slotOf } from "../../events/table.js";
 import { endTogether } from "../../events/time.js";
 import type { Purpose } from "../../events/vocabulary.js";
 import { cachedTokens, gapBetween, startOf } from "./cache-rules.js";
@@ -31,26 +31,26 @@ export function forEachContinuation(events: EventTable, visit: (continuation: Co
 
 function findContinuations(events: EventTable): Continuation[] {
   const continuations: Continuation[] = [];
-  const renewals = new Map<string, Request>();
+  const renewals = events.slots<Request | undefined>(undefined);
   for (const request of events.rows.request) {
-    const previous = events.request(request.previous);
+    const previous = events.previousOf(request);
     if (!previous || previous === request) continue;
     const lastUse = lastUseOf(previous, request, renewals);
-    if (request.model === previous.model) renewals.set(previous.key, request);
+    if (request.model === previous.model) renewals[slotOf(previous)] = request;
     if (!isConversation(request) || !request.reportsCache || previous.summed) continue;
     const shortfall = Math.min(cachedTokens(previous), request.promptTokens) - request.cacheReadTokens;
-    const timed = !isRestamped(request, previous) && !isRestamped(previous, events.request(previous.previous));
+    const timed = !isRestamped(request, previous) && !isRestamped(previous, events.previousOf(previous));
     continuations.push({ request, previous, gapMs: timed ? gapBetween(lastUse, request) : null, shortfall });
   }
   return continuations;
 }
 
 /** Whatever went on from a request on another branch sent its prefix again. */
-function lastUseOf(previous: Request, request: Request, renewals: Map<string, Request>): Request {
+function lastUseOf(previous: Request, request: Request, renewals: (Request | undefined)[]): Request {
   let last = previous;
-  for (let steps = 0; steps < renewals.size; steps++) {
-    const next = renewals.get(last.key);
-    if (!next || (startOf(next) ?? 0) > (startOf(request) ?? 0)) break;
+  for (let steps = 0; steps < renewals.length; steps++) {
+    const next = renewals[slotOf(last)];
+    if (!next || next === previous || (startOf(next) ?? 0) > (startOf(request) ?? 0)) break;
     last = next;
   }
   return last;

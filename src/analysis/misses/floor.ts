@@ -52,12 +52,12 @@ export class Floors {
   }
 
   private isEarlierRequest(request: Request): boolean {
-    let ancestor = this.events.request(request.previous);
+    let ancestor = this.events.previousOf(request);
     for (let steps = 0; ancestor && steps < ANCESTORS_SEARCHED; steps++) {
       const excess = cachedTokens(ancestor) - request.cacheReadTokens;
       if (Math.abs(excess) <= roundingTokens(request)) return true;
       if (excess < 0) return false;
-      ancestor = this.events.request(ancestor.previous);
+      ancestor = this.events.previousOf(ancestor);
     }
     return false;
   }

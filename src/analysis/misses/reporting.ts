@@ -36,7 +36,7 @@ export function markCacheReporting(events: EventTable): void {
 }
 
 function shouldHaveHit(request: Request, events: EventTable, messages: MessageLists): boolean {
-  const previous = events.request(request.previous);
+  const previous = events.previousOf(request);
   if (!previous || previous.promptTokens <= noiseTokens(request)) return false;
   const comparisons = [
     compareSection(events, "tools", previous, request),

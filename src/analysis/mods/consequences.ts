@@ -14,7 +14,7 @@ export function consequencesIn(events: EventTable): Consequences {
   const found: Consequences = { missAfter: new Map(), causedBy: declaredContinuations(events), byAgent: new Map() };
   for (const request of events.rows.request) {
     const { missCause, previous, causedBy, purpose, thread } = request;
-    if (missCause !== null && previous !== null && events.request(previous)?.thread === thread) {
+    if (missCause !== null && previous !== null && events.previousOf(request)?.thread === thread) {
       found.missAfter.set(previous, request);
     }
     if (causedBy !== null) append(found.causedBy, causedBy, request);

@@ -1,4 +1,4 @@
-import { median, sum } from "d3-array";
+import { quantileSorted, sum } from "d3-array";
 import type { ToolCall } from "../../events/kinds.js";
 import type { EventTable } from "../../events/table.js";
 import { INSTANT_MS } from "../../events/time.js";
@@ -28,13 +28,18 @@ export function findTime({ rows }: EventTable): TimeFindings {
   }
   const calls = rows.tool.filter((call) => call.durationMs !== null && isToolWork(call));
   return {
-    model: { timed: model.length, medianMs: median(model) ?? null, totalMs: sum(model) },
+    model: { timed: model.length, medianMs: medianOf(model), totalMs: sum(model) },
     tools: {
       timed: calls.length,
-      medianMs: median(calls, ({ durationMs }) => durationMs) ?? null,
+      medianMs: medianOf(calls.map(({ durationMs }) => durationMs ?? 0)),
       totalMs: busyMs(calls),
     },
   };
+}
+
+/** A native sort is quicker here than the selection that d3's `median` does. */
+function medianOf(durations: number[]): number | null {
+  return quantileSorted(Array.from(new Float64Array(durations).sort()), 0.5) ?? null;
 }
 
 /** The time during which a thread had a call running, summed over threads. Calls are in time order. */
@@ -46,7 +51,8 @@ export function busyMs(calls: ToolCall[]): number {
       total += durationMs ?? 0;
       continue;
     }
-    const [from, to] = [Math.max(time, busyUntil.get(thread) ?? time), time + (durationMs ?? 0)];
+    const from = Math.max(time, busyUntil.get(thread) ?? time);
+    const to = time + (durationMs ?? 0);
     total += Math.max(0, to - from);
     busyUntil.set(thread, Math.max(from, to));
   }

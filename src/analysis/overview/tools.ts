@@ -1,5 +1,6 @@
-import { op } from "arquero";
 import { median, sum } from "d3-array";
+import type { ToolCall } from "../../events/kinds.js";
+import { append, valueAt } from "../../events/maps.js";
 import { compareText } from "../../events/rows.js";
 import type { EventTable } from "../../events/table.js";
 import type { ToolGroup } from "../../events/vocabulary.js";
@@ -42,62 +43,56 @@ export interface ToolFindings {
   busiestSessions: (CallCounts & { session: string; shortId: string })[];
 }
 
-const COUNTS = {
-  calls: op.count(),
-  failed: op.sum("failed"),
-  repeated: op.sum("repeated"),
-  resultChars: op.sum("resultChars"),
-};
+/** What is counted of some calls, of which `first` is one. */
+class CallTally {
+  calls = 0;
+  failed = 0;
+  judged = 0;
+  repeated = 0;
+  writes = 0;
+  sized = 0;
+  chars = 0;
+  largestChars = 0;
 
-type Grouped = Omit<ToolUse, "failureRate"> & { judged: number; writes: number };
+  constructor(readonly first: ToolCall) {}
+
+  add({ failed, repeated, writesFiles, resultChars }: ToolCall): void {
+    this.calls++;
+    if (failed) this.failed++;
+    if (failed !== null) this.judged++;
+    if (repeated) this.repeated++;
+    if (writesFiles) this.writes++;
+    if (resultChars === null) return;
+    this.sized++;
+    this.chars += resultChars;
+    this.largestChars = Math.max(this.largestChars, resultChars);
+  }
+}
 
 export function findTools(events: EventTable, top: number): ToolFindings {
-  const table = events.query("tool", [
-    "harness",
-    "session",
-    "name",
-    "group",
-    "nested",
-    "failed",
-    "repeated",
-    "resultChars",
-    "writesFiles",
-  ]);
-  const grouped = table
-    .groupby("harness", "name", "group", "nested")
-    .rollup({
-      ...COUNTS,
-      judged: op.valid("failed"),
-      writes: op.sum("writesFiles"),
-      meanResultChars: op.mean("resultChars"),
-      largestResultChars: op.max("resultChars"),
+  const { ofTools, ofSessions } = tallyCalls(events.rows.tool);
+  const byTool = ofTools
+    .map((tally): ToolUse => {
+      const { harness, name, group, nested } = tally.first;
+      return {
+        harness,
+        name,
+        group,
+        nested,
+        ...countsOf(tally),
+        failureRate: share(tally.failed, tally.judged),
+        meanResultChars: share(tally.chars, tally.sized),
+        largestResultChars: tally.sized ? tally.largestChars : null,
+      };
     })
-    .objects() as Grouped[];
-  const byTool = grouped
-    .map(
-      (tool): ToolUse => ({
-        harness: tool.harness,
-        name: tool.name,
-        group: tool.group,
-        nested: tool.nested,
-        ...countsOf(tool),
-        failureRate: share(tool.failed || 0, tool.judged),
-        meanResultChars: tool.meanResultChars ?? null,
-        largestResultChars: tool.largestResultChars ?? null,
-      }),
-    )
     .sort((a, b) => b.calls - a.calls || compareText(a.name, b.name) || compareText(a.harness, b.harness));
-  const sessions = (
-    table.groupby("session", "nested").rollup(COUNTS).objects() as (CallCounts & { session: string; nested: boolean })[]
-  )
-    .filter(({ nested }) => !nested)
-    .sort((a, b) => b.calls - a.calls || compareText(a.session, b.session));
+  const sessions = ofSessions.sort((a, b) => b.calls - a.calls || compareText(a.first.session, b.first.session));
 
   const direct = byTool.filter(({ nested }) => !nested);
   const callsWhere = (test: (tool: ToolUse) => boolean): number => sum(byTool.filter(test), ({ calls }) => calls);
   const [byEditTool, byShell] = [
     callsWhere(({ group }) => group === "edit"),
-    sum(grouped, (tool) => (tool.group === "shell" ? tool.writes : 0)),
+    sum(ofTools, ({ first, writes }) => (first.group === "shell" ? writes : 0)),
   ];
   const shorten = shortener(events);
   return {
@@ -111,11 +106,29 @@ export function findTools(events: EventTable, top: number): ToolFindings {
     medianCallsPerSession: median(sessions, ({ calls }) => calls) ?? null,
     busiestSessions: sessions
       .slice(0, top)
-      .map((row) => ({ session: row.session, shortId: shorten(row.session), ...countsOf(row) })),
+      .map((tally) => ({ session: tally.first.session, shortId: shorten(tally.first.session), ...countsOf(tally) })),
   };
 }
 
-/** Arquero's sum of no valid values is undefined. */
-function countsOf({ calls, failed, repeated, resultChars }: CallCounts): CallCounts {
-  return { calls, failed: failed || 0, repeated: repeated || 0, resultChars: resultChars ?? null };
+/** A session's tally leaves out nested calls. */
+function tallyCalls(calls: ToolCall[]): { ofTools: CallTally[]; ofSessions: CallTally[] } {
+  const byName = new Map<string, CallTally[]>();
+  const bySession = new Map<string, CallTally>();
+  for (const call of calls) {
+    const { harness, name, group, nested, session } = call;
+    let tool = byName
+      .get(name)
+      ?.find(({ first }) => first.harness === harness && first.group === group && first.nested === nested);
+    if (!tool) {
+      tool = new CallTally(call);
+      append(byName, name, tool);
+    }
+    tool.add(call);
+    if (!nested) valueAt(bySession, session, () => new CallTally(call)).add(call);
+  }
+  return { ofTools: [...byName.values()].flat(), ofSessions: [...bySession.values()] };
+}
+
+function countsOf({ calls, failed, repeated, sized, chars }: CallTally): CallCounts {
+  return { calls, failed, repeated, resultChars: sized ? chars : null };
 }
