@@ -60,13 +60,16 @@ async function readFiles(
     files.filter((_, at) => !known[at]),
     { formats, mods, threads: code ? options.workers : 1, onProgress: options.onProgress },
   );
-  for (const [file, result] of parsed) index?.set(file, result);
+  for (const file of files) {
+    const result = parsed.get(file.path);
+    if (result) index?.set(file, result);
+  }
   const indexProblems = index?.save() ?? [];
 
   const unpacker = new Unpacker();
   for (const [at, file] of files.entries()) {
-    const { notes, rows } = (known[at] ?? parsed.get(file)) as { notes: FileNotes; rows: Uint8Array };
-    parsed.delete(file);
+    const { notes, rows } = (known[at] ?? parsed.get(file.path)) as { notes: FileNotes; rows: Uint8Array };
+    parsed.delete(file.path);
     reading.problems.push(...notes.problems);
     if (notes.summary) {
       reading.sources.push({ path: file.path, bytes: file.bytes, ...notes.summary });

@@ -22,21 +22,20 @@ export interface ParseFilesOptions {
   onProgress?(bytesRead: number, bytesToRead: number): void;
 }
 
-/** Parses files on this thread and on workers. The largest go first, so that all threads end together. */
-export async function parseFiles(files: FoundFile[], options: ParseFilesOptions): Promise<Map<FoundFile, ParsedFile>> {
-  const ordered = files.toSorted((a, b) => b.bytes - a.bytes);
-  const total = ordered.reduce((sum, { bytes }) => sum + bytes, 0);
+/** Parses files on this thread and on workers. The results are by path. */
+export async function parseFiles(files: FoundFile[], options: ParseFilesOptions): Promise<Map<string, ParsedFile>> {
+  const total = files.reduce((sum, { bytes }) => sum + bytes, 0);
   const queue = newQueue(
-    ordered.map(({ path, bytes }) => ({ path, bytes })),
+    files.map(({ path, bytes }) => ({ path, bytes })),
     options.mods,
   );
-  const results = new Map<FoundFile, ParsedFile>();
-  const take = ([index, parsed]: Finished): void => void results.set(ordered[index] as FoundFile, parsed);
+  const results = new Map<string, ParsedFile>();
+  const take = ([path, parsed]: Finished): void => void results.set(path, parsed);
   const report = (): void => options.onProgress?.(bytesRead(queue), total);
 
   const justified = Math.min(availableParallelism(), MOST_THREADS, Math.ceil(total / BYTES_PER_THREAD));
   const threads = Math.min(options.threads ?? justified, files.length);
-  const workers = Array.from({ length: threads - 1 }, () => startWorker(queue).on("message", take));
+  const workers = Array.from({ length: threads - 1 }, (_, at) => startWorker(queue, at + 1).on("message", take));
   const ticker = setInterval(report, BREATH_MS);
   try {
     await Promise.all([
@@ -51,9 +50,9 @@ export async function parseFiles(files: FoundFile[], options: ParseFilesOptions)
   }
 }
 
-function startWorker(workerData: WorkQueue): Worker {
+function startWorker(queue: WorkQueue, thread: number): Worker {
   // The caller's own flags, such as --input-type, may not suit a worker.
-  return new Worker(new URL("./worker.js", import.meta.url), { workerData, execArgv: [] });
+  return new Worker(new URL("./worker.js", import.meta.url), { workerData: { queue, thread }, execArgv: [] });
 }
 
 /** Now and then it lets the event loop turn, for the workers' messages and for the rest of the program. */
@@ -64,7 +63,7 @@ async function workHere(
   report: () => void,
 ): Promise<void> {
   let breathed = performance.now();
-  for await (const finished of work(queue, formats, report)) {
+  for await (const finished of work(queue, 0, formats, report)) {
     take(finished);
     if (performance.now() - breathed < BREATH_MS) continue;
     await setImmediate();

@@ -2,20 +2,50 @@ import type { Format } from "../../parsers/format.js";
 import type { DeclaredMod } from "../events/vocabulary.js";
 import { type ParsedFile, parseFile } from "./parse-file.js";
 
-/** Files to parse, shared by all threads. Each takes the next one when it is free. */
+interface QueuedFile {
+  path: string;
+  bytes: number;
+}
+
+/**
+ * Files to parse, shared by all threads. Each takes the next one when it is free: first the large ones, so that all
+ * threads end together, and then the rest by path, from one end or the other. So a thread mostly keeps to one harness,
+ * and the engine need not optimise every parser for every thread.
+ */
 export interface WorkQueue {
-  files: { path: string; bytes: number }[];
+  files: QueuedFile[];
+  /** How many of the files, at the front, are large. */
+  large: number;
   mods: DeclaredMod[];
-  /** Shared memory, holding the number of files taken and the number of bytes read. */
+  /** Shared memory. */
   counters: BigInt64Array;
 }
 
-export type Finished = [index: number, parsed: ParsedFile];
+export type Finished = [path: string, parsed: ParsedFile];
 
-const [FILES_TAKEN, BYTES_READ] = [0, 1];
+const [FILES_TAKEN, TAKEN_FROM_FRONT, TAKEN_FROM_BACK, BYTES_READ] = [0, 1, 2, 3];
+/** A file is large when it has more than this share of the bytes. */
+const LARGE_SHARE = 0.01;
 
-export function newQueue(files: WorkQueue["files"], mods: DeclaredMod[]): WorkQueue {
-  return { files, mods, counters: new BigInt64Array(new SharedArrayBuffer(16)) };
+/** `files` are in the order of their paths. */
+export function newQueue(files: QueuedFile[], mods: DeclaredMod[]): WorkQueue {
+  const largeBytes = LARGE_SHARE * files.reduce((sum, { bytes }) => sum + bytes, 0);
+  const large = files.filter(({ bytes }) => bytes > largeBytes).sort((a, b) => b.bytes - a.bytes);
+  return {
+    files: [...large, ...files.filter(({ bytes }) => bytes <= largeBytes)],
+    large: large.length,
+    mods,
+    counters: new BigInt64Array(new SharedArrayBuffer(32)),
+  };
+}
+
+/** The index of the next file for a thread, or undefined when none is left. */
+function take({ files, large, counters }: WorkQueue, thread: number): number | undefined {
+  const count = (counter: number): number => Number(Atomics.add(counters, counter, 1n));
+  const taken = count(FILES_TAKEN);
+  if (taken >= files.length) return undefined;
+  if (taken < large) return taken;
+  return thread % 2 ? files.length - 1 - count(TAKEN_FROM_BACK) : large + count(TAKEN_FROM_FRONT);
 }
 
 export function bytesRead({ counters }: WorkQueue): number {
@@ -25,14 +55,13 @@ export function bytesRead({ counters }: WorkQueue): number {
 /** Parses files until none is left to take. */
 export async function* work(
   queue: WorkQueue,
+  thread: number,
   formats: readonly Format[],
   onRead?: () => void,
 ): AsyncGenerator<Finished> {
   const { files, mods, counters } = queue;
-  for (;;) {
-    const index = Number(Atomics.add(counters, FILES_TAKEN, 1n));
-    const file = files[index];
-    if (!file) return;
+  for (let index = take(queue, thread); index !== undefined; index = take(queue, thread)) {
+    const file = files[index] as QueuedFile;
     let counted = 0;
     const onPosition = (position: number): void => {
       const reached = Math.max(counted, Math.min(position, file.bytes));
@@ -42,6 +71,6 @@ export async function* work(
     };
     const parsed = await parseFile(file.path, { formats, mods, onPosition });
     onPosition(file.bytes);
-    yield [index, parsed];
+    yield [file.path, parsed];
   }
 }
