@@ -49,7 +49,7 @@ export function readAttachment(reader: Reader, line: AttachmentLine, step: Step)
       if (attachment.otherType === "thinking_stripped") note(step, "cleared", out.line);
   }
   const renderedChars = rendered.reduce((chars, { content }) => chars + (content?.size() ?? 0), 0);
-  const listing = listingIn(attachment);
+  const listing = listingIn(out, attachment);
   const name = attachment.type === undefined && ENVIRONMENT.get(attachment.otherType ?? "");
   if (listing) addListing(reader, listing, reader.keyOf(line), renderedChars, step);
   else if (name && renderedChars) {
@@ -58,9 +58,8 @@ export function readAttachment(reader: Reader, line: AttachmentLine, step: Step)
   } else step.since.openingChars += renderedChars;
 }
 
-function addListing({ out, mods }: Reader, listing: Listing, key: string, renderedChars: number, step: Step): void {
-  const { title, modKind, entries } = listing;
-  const parts = entries.map((entry) => out.part(entry));
+function addListing({ mods }: Reader, listing: Listing, key: string, renderedChars: number, step: Step): void {
+  const { title, modKind, entries: parts } = listing;
   for (const [index, { mod, chars }] of parts.entries()) {
     if (!mod) continue;
     mods.load(modKind, mod);

@@ -1,7 +1,8 @@
-import type { ModKind } from "../../src/events/vocabulary.js";
+import type { ModKind, SetupPart } from "../../src/events/vocabulary.js";
 import type { Text } from "../fields.js";
 import { baseName } from "../project.js";
-import type { PartText } from "../recorder.js";
+import type { PartText, Recorder } from "../recorder.js";
+import { Remembered } from "../remembered.js";
 import type { Attachment } from "./records.js";
 import { serverName, serverOf } from "./tool-groups.js";
 
@@ -17,21 +18,29 @@ export const BUILT_IN_AGENTS = [
 
 const SKILL_ENTRY = /^- ([^\s:]+(?::[^\s:]+)*)(?:: | \(|$)/gm;
 
-export interface Listing {
+export interface Listing<Part = SetupPart> {
   title: string;
   modKind: ModKind;
-  entries: PartText[];
+  entries: Part[];
 }
 
+const skillLists = new Remembered<SetupPart[]>();
+
 /** Splits an attachment of setup text into one entry for each mod. Undefined for any other attachment. */
-export function listingIn(attachment: Attachment): Listing | undefined {
+export function listingIn(out: Recorder, attachment: Attachment): Listing | undefined {
+  const measured = (entries: PartText[]): SetupPart[] => entries.map((entry) => out.part(entry));
+  if (attachment.type === "skill_listing") {
+    const { content, names } = attachment;
+    const split = (): SetupPart[] => measured(skills(content?.text() ?? "", names));
+    const entries = content ? skillLists.of(out, content, split, JSON.stringify(names)) : [];
+    return { title: "skill list", modKind: "skill", entries };
+  }
+  const listing = otherListingIn(attachment);
+  return listing && { ...listing, entries: measured(listing.entries) };
+}
+
+function otherListingIn(attachment: Attachment): Listing<PartText> | undefined {
   switch (attachment.type) {
-    case "skill_listing":
-      return {
-        title: "skill list",
-        modKind: "skill",
-        entries: skills(attachment.content?.text() ?? "", attachment.names),
-      };
     case "agent_listing_delta": {
       const builtIn = attachment.builtInTypes ?? BUILT_IN_AGENTS;
       const entries = (attachment.addedTypes ?? []).map((name, index): PartText => {
@@ -75,7 +84,10 @@ function skills(listing: string, names: string[] | undefined): PartText[] {
 
 function deferredTools(names: string[]): PartText[] {
   const servers = new Map<string | undefined, string>();
-  for (const name of names) servers.set(serverOf(name), `${servers.get(serverOf(name)) ?? ""}${name}\n`);
+  for (const name of names) {
+    const server = serverOf(name);
+    servers.set(server, `${servers.get(server) ?? ""}${name}\n`);
+  }
   return [...servers].map(([mod, text]) =>
     mod
       ? { source: "mcp", name: `${mod} tool names`, mod, text }
@@ -83,7 +95,7 @@ function deferredTools(names: string[]): PartText[] {
   );
 }
 
-function instructions(entries: PartText[]): Listing {
+function instructions(entries: PartText[]): Listing<PartText> {
   return { title: "instruction files", modKind: "instructions", entries };
 }
 

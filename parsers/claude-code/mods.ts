@@ -15,7 +15,6 @@ export class Mods {
 
   constructor(private readonly out: Recorder) {}
 
-  /** True the first time for each thread. */
   load(modKind: ModKind, name: string): void {
     const identity = `${this.out.thread} ${modKind} ${name}`;
     if (this.seen.has(identity)) return;

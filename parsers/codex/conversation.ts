@@ -76,13 +76,14 @@ export class Conversation {
     if (request.first) request.openingChars = this.sentChars;
     request.opensTurn = this.opensTurn;
     request.causedBy = this.causedBy;
-    Object.assign(request, this.setup.columns());
+    this.setup.describe(request);
     if (head && head.serviceTier !== request.serviceTier) {
       this.note({ part: "settings", proof: "hint", what: "the service tier was changed" });
     }
     this.noteDroppedReasoning(request);
     if (request.previous !== null && this.changes.length) request.changes = this.changes;
-    [this.beforeHead, this.head] = [head, request];
+    this.beforeHead = head;
+    this.head = request;
     this.changes = [];
     this.opensTurn = false;
     this.addedChars = 0;

@@ -1,37 +1,30 @@
 import type { SetupPart } from "../../src/events/vocabulary.js";
 import { isObject, type Text } from "../fields.js";
 import type { PartText, Recorder } from "../recorder.js";
+import { Remembered } from "../remembered.js";
 import { mcpServer, toolName } from "./tool-names.js";
 
 const NESTED_TOOL = /^### `([\w.-]+)`/;
 /** In `exec`'s description: a nested tool, or the heading and one-line description of a namespace of them. */
 const NESTED_START = /^(?=### `[\w.-]+`|## [\w-]+\n(?:.*\n){0,2}### `)/m;
-const REMEMBERED = 32;
 
-// Most sessions open with the same 45 KB of tools and instructions, which need to be split and hashed only once.
-const remembered = new Map<string, SetupPart[]>();
-
-function partsOf(out: Recorder, text: Text, split: (text: Text) => PartText[]): SetupPart[] {
-  const key = `${text.hash()} ${text.size()}`;
-  const parts = (out.quotes ? undefined : remembered.get(key)) ?? split(text).map((part) => out.part(part));
-  if (remembered.size >= REMEMBERED) remembered.clear();
-  remembered.set(key, parts);
-  return parts;
-}
+const remembered = new Remembered<SetupPart[]>();
 
 /** The base instructions, by top-level heading. */
 export function systemParts(out: Recorder, instructions: Text): SetupPart[] {
-  return partsOf(out, instructions, (whole) =>
-    whole
+  const split = (): SetupPart[] =>
+    instructions
       .text()
       .split(/^(?=# )/m)
-      .map((text) => ({ source: "base", name: /^# (.{1,40})$/m.exec(text)?.[1]?.trim() ?? "introduction", text })),
-  );
+      .map((text) =>
+        out.part({ source: "base", name: /^# (.{1,40})$/m.exec(text)?.[1]?.trim() ?? "introduction", text }),
+      );
+  return remembered.of(out, instructions, split, "system");
 }
 
 /** The definitions of an `additional_tools` item. */
 export function toolParts(out: Recorder, tools: Text): SetupPart[] {
-  return partsOf(out, tools, (whole) => definitions(whole.json(), undefined));
+  return remembered.of(out, tools, () => definitions(tools.json(), undefined).map((part) => out.part(part)), "tools");
 }
 
 export function definitions(tools: unknown, namespace: string | undefined): PartText[] {

@@ -65,7 +65,9 @@ export class Messages {
     const mod = role === "user" ? undefined : contextFrame(opening);
     if (kind !== HOOK_CONTEXT && !mod) return setup.offer(role, text, opening, underWay);
     if (underWay) return false;
-    setup.add([{ source: "hook", name: mod ?? "hook context", ...(mod && { mod }), text: text.text() }]);
+    setup.add([
+      thread.out.part({ source: "hook", name: mod ?? "hook context", ...(mod && { mod }), text: text.text() }),
+    ]);
     return true;
   }
 

@@ -8,6 +8,33 @@ const SKILL_FILE = /([\w.:@-]+)[\\/]+SKILL\.md/g;
 const READER = /(?:^|[\s"'`(])(?:cat|sed|head|tail|nl|bat|less|more|awk|type|Get-Content)\s[^>]*$/;
 const INSTALLED = /\.(?:agents|codex)[\\/]+(?:skills|plugins)[\\/]\S*$/;
 
+export interface ListedSkill {
+  name: string;
+  folder: string;
+  plugin: string | null;
+}
+
+/** Splits a listing into one part for each skill and one for the text around them. */
+export function splitListing(listing: string): { parts: PartText[]; skills: ListedSkill[] } {
+  const roots = new Map<string, string>();
+  const parts: PartText[] = [];
+  const skills: ListedSkill[] = [];
+  const around: string[] = [];
+  for (const line of listing.split("\n")) {
+    const [, alias, root] = ROOT.exec(line) ?? [];
+    if (alias && root) roots.set(alias, root);
+    const [, name, shortPath] = ENTRY.exec(line) ?? [];
+    if (!name || !shortPath) {
+      around.push(line);
+      continue;
+    }
+    const path = shortPath.replace(/^\w+/, (start) => roots.get(start) ?? start);
+    skills.push({ name, folder: path.split(/[\\/]/).at(-2) ?? name, plugin: pluginAt(path) });
+    parts.push({ source: "skill", name, mod: name, text: `${line}\n` });
+  }
+  return { parts: [{ source: "skill", name: "skill list", text: around.join("\n") }, ...parts], skills };
+}
+
 /** Codex has no skill tool: a skill is used when its text is injected, or when a command reads its file. */
 export class Skills {
   private readonly byFolder = new Map<string, string>();
@@ -15,25 +42,11 @@ export class Skills {
 
   constructor(private readonly thread: ThreadLog) {}
 
-  /** Splits a listing into one part for each skill and one for the text around them. */
-  list(listing: string): PartText[] {
-    const roots = new Map<string, string>();
-    const parts: PartText[] = [];
-    const around: string[] = [];
-    for (const line of listing.split("\n")) {
-      const [, alias, root] = ROOT.exec(line) ?? [];
-      if (alias && root) roots.set(alias, root);
-      const [, name, shortPath] = ENTRY.exec(line) ?? [];
-      if (!name || !shortPath) {
-        around.push(line);
-        continue;
-      }
-      const path = shortPath.replace(/^\w+/, (start) => roots.get(start) ?? start);
-      this.byFolder.set(path.split(/[\\/]/).at(-2) ?? name, name);
-      this.thread.load("skill", name, { plugin: pluginAt(path) });
-      parts.push({ source: "skill", name, mod: name, text: `${line}\n` });
+  list(skills: readonly ListedSkill[]): void {
+    for (const { name, folder, plugin } of skills) {
+      this.byFolder.set(folder, name);
+      this.thread.load("skill", name, { plugin });
     }
-    return [{ source: "skill", name: "skill list", text: around.join("\n") }, ...parts];
   }
 
   /** A `<skill>` message, which follows a prompt that names the skill. */

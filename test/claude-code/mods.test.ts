@@ -56,6 +56,24 @@ describe("skills, commands, servers and agents", () => {
     expect(rows.turn).toHaveLength(4);
   });
 
+  it("are loaded in each session that has the same listing, as that session's names split it", async () => {
+    const listing = (session, names) =>
+      started({ session })
+        .attach({ type: "skill_listing", names, content: "- prove: Do\n- this: too" })
+        .reply({ write: 9 }).records;
+    const { mod } = await rowsOf({
+      a: listing("a", ["prove"]),
+      b: listing("b", ["prove"]),
+      c: listing("c", ["prove", "this"]),
+    });
+    expect(mod.map(({ session, name }) => `${session} ${name}`).sort()).toEqual([
+      "a prove",
+      "b prove",
+      "c prove",
+      "c this",
+    ]);
+  });
+
   it("are measured in the first request, where the parts add up to the logged text", async () => {
     const log = new ClaudeCodeLog()
       .attach({ type: "hook_additional_context", hookEvent: "SessionStart", content: ["12345"] })
