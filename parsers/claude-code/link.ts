@@ -1,15 +1,19 @@
 import type { EventRows, Request, Row, Thread } from "../../src/events/kinds.js";
+import { append } from "../../src/events/maps.js";
+import { byKey } from "../../src/events/rows.js";
+import { MINUTE_MS, startOf } from "../../src/events/time.js";
+import { isCompaction } from "../../src/events/vocabulary.js";
 import { hint } from "./changes.js";
 import { settleTallies } from "./tallies.js";
 
 /** A compaction's boundary is written about when the call that made its summary ends. */
-const COMPACTION_SLACK_MS = 60_000;
+const COMPACTION_SLACK_MS = MINUTE_MS;
 
 const isOurs = (row: Row): boolean => row.harness === "claude-code" && row.origin !== "trace";
 
 /** Settles what spans Claude Code's files. */
 export function link(rows: EventRows): void {
-  const threads = new Map(rows.thread.filter(isOurs).map((thread) => [thread.key, thread]));
+  const threads = byKey(rows.thread.filter(isOurs));
   if (!threads.size) return;
   const requests = rows.request.filter(isOurs);
   const starts = joinThreads(requests, threads);
@@ -36,10 +40,8 @@ function joinThreads(requests: Request[], threads: Map<string, Thread>): Map<str
     if (request.purpose !== "main" && request.purpose !== "subagent") continue;
     latest.set(request.thread, request);
     if (request.previous !== null) {
-      if (!before && request.purpose === "main" && !openings.get(request.previous)?.push(request)) {
-        openings.set(request.previous, [request]);
-      }
-    } else if (before && request.changes?.some(({ part }) => part === "compaction")) {
+      if (!before && request.purpose === "main") append(openings, request.previous, request);
+    } else if (before && request.changes?.some(isCompaction)) {
       // A copy that starts at a compaction lacks the requests before it.
       request.previous = before.key;
     } else if (before && request.origin === "stdout") {
@@ -64,14 +66,14 @@ function joinCompactions(rows: EventRows, requests: Request[], threads: Map<stri
     if (request.purpose !== "compaction" || taken.has(request.key)) continue;
     const thread = threads.get(request.thread);
     const owner = (thread?.purpose === "compaction" && thread.parent) || request.thread;
-    if (!calls.get(owner)?.push(request)) calls.set(owner, [request]);
+    append(calls, owner, request);
   }
   if (!calls.size) return;
   const measured = new Set<string>();
   for (const compaction of rows.compaction) {
     const candidates = calls.get(compaction.thread) ?? [];
     const time = compaction.time ?? 0;
-    const index = candidates.findLastIndex((call) => (call.startTime ?? call.time ?? 0) <= time);
+    const index = candidates.findLastIndex((call) => (startOf(call) ?? 0) <= time);
     const call = candidates[index];
     if (!call || compaction.request !== null || time - (call.time ?? 0) > COMPACTION_SLACK_MS) continue;
     candidates.splice(index, 1);

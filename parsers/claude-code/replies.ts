@@ -7,7 +7,7 @@ import { readLocalReply, readStopReason } from "./errors.js";
 import type { Reader } from "./reader.js";
 import type { AssistantLine, Usage } from "./records.js";
 import { newInterval, newStep, type Step } from "./step.js";
-import { lifetimeOf, type Passes, passesOf, promptTokensOf, setUsage, splitPasses } from "./usage.js";
+import { type Passes, passesOf, promptTokensOf, requestedLifetime, setUsage, splitPasses } from "./usage.js";
 
 interface Reply {
   row: Request;
@@ -145,7 +145,7 @@ export class Replies {
     row.opensTurn = since.opensTurn;
     row.causedBy = step.causedBy;
     row.effort = line.effort === undefined ? null : String(line.effort);
-    row.cacheTtlMs = lifetimeOf(line.promptCacheRequested) ?? previous?.cacheTtlMs ?? null;
+    row.cacheTtlMs = requestedLifetime(line.promptCacheRequested) ?? previous?.cacheTtlMs ?? null;
     if (preamble.parts.length) row.preambleHash = preamble.hash ??= out.setup("preamble", [...preamble.parts]);
     this.meter(row, line, usage);
     sent.describe(row, line.requestRef);

@@ -1,4 +1,5 @@
 import type { EventRows, Row, Thread } from "../../src/events/kinds.js";
+import { append } from "../../src/events/maps.js";
 import { USAGE } from "../../src/events/merge.js";
 import type { Recorder } from "../recorder.js";
 import type { ModelTotals } from "./records.js";
@@ -38,7 +39,7 @@ export function settleTallies(rows: EventRows, threads: Map<string, Thread>, sta
   const settled = new Map<string, Tally>();
   for (const row of rows.tally) {
     if (!row.key.startsWith(RUNNING)) settled.set(row.key, row);
-    else if (!running.get(row.thread)?.push(row)) running.set(row.thread, [row]);
+    else append(running, row.thread, row);
   }
   for (const [thread, totals] of running) {
     const original = threads.get(thread)?.forkedFrom;

@@ -1,12 +1,13 @@
 import type { Request } from "../../src/events/kinds.js";
+import { HOUR_MS, MINUTE_MS, startOf } from "../../src/events/time.js";
 import { list, type Parsed } from "../fields.js";
 import { narrow } from "../narrow.js";
 import type { Recorder } from "../recorder.js";
 import { compactionAt } from "./changes.js";
 import { USAGE, type Usage } from "./records.js";
 
-const SHORT_LIFETIME_MS = 300_000;
-const LONG_LIFETIME_MS = 3_600_000;
+const SHORT_LIFETIME_MS = 5 * MINUTE_MS;
+const LONG_LIFETIME_MS = HOUR_MS;
 const UNPINNED = new Set([undefined, "", "not_available", "global"]);
 const PASSES = list({ ...USAGE, type: "name", model: "name" });
 
@@ -17,7 +18,7 @@ export function promptTokensOf(usage: Usage): number {
   return (usage.input_tokens ?? 0) + (usage.cache_read_input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0);
 }
 
-export function lifetimeOf(requested: string | undefined): number | null {
+export function requestedLifetime(requested: string | undefined): number | null {
   return requested === "1h" ? LONG_LIFETIME_MS : requested === "5m" ? SHORT_LIFETIME_MS : null;
 }
 
@@ -61,7 +62,7 @@ export function splitPasses(out: Recorder, request: Request, passes: Passes): vo
     if (pass === last) continue;
     const key = `${request.key}:${index}`;
     const row = out.add("request", { ...request, key, id: null, requestId: null, model: pass.model ?? request.model });
-    Object.assign(row, { time: request.startTime ?? request.time, webSearches: null, loggedCostUsd: null });
+    Object.assign(row, { time: startOf(request), webSearches: null, loggedCostUsd: null });
     setCounts(row, pass);
     if (pass.type === "advisor_message") setAside(row, "advisor");
     else if (pass.type === "compaction") {

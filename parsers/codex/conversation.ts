@@ -1,5 +1,6 @@
 import type { Request } from "../../src/events/kinds.js";
 import type { Change, SetupPart } from "../../src/events/vocabulary.js";
+import { isCompaction } from "../../src/events/vocabulary.js";
 import { ELSEWHERE } from "./keys.js";
 import type { SetupText } from "./setup.js";
 import type { ThreadLog } from "./thread.js";
@@ -72,7 +73,7 @@ export class Conversation {
     const elsewhere = `${ELSEWHERE}${thread.meta.history_base?.end_ordinal_exclusive ?? ""}`;
     const continues = thread.meta.history_base || thread.row.forkedFrom || thread.meta.id === undefined;
     request.previous = head?.key ?? (continues ? elsewhere : null);
-    request.first = request.previous === null && !this.changes.some(({ part }) => part === "compaction");
+    request.first = request.previous === null && !this.changes.some(isCompaction);
     if (request.first) request.openingChars = this.sentChars;
     request.opensTurn = this.opensTurn;
     request.causedBy = this.causedBy;

@@ -1,5 +1,8 @@
 import { fingerprint } from "../../src/events/fingerprint.js";
 import type { EventRows, ModEvent, Request, Row, Setup } from "../../src/events/kinds.js";
+import { append } from "../../src/events/maps.js";
+import { byKey } from "../../src/events/rows.js";
+import { startOf } from "../../src/events/time.js";
 import { COMPACTED } from "./conversation.js";
 import type { Family } from "./family.js";
 import { ELSEWHERE, HARNESS, loadedKey } from "./keys.js";
@@ -11,7 +14,7 @@ import { sameSize } from "./usage.js";
  */
 export function continueElsewhere(rows: EventRows, family: Family): void {
   const own = rows.request.filter(({ harness }) => harness === HARNESS);
-  const requests = new Map(own.map((request) => [request.key, request]));
+  const requests = byKey(own);
   const inheritance = new Inheritance(rows);
   const repeats = new Map<string, string>();
   /** For each request whose file lacks the start of the history, the last request that has it. */
@@ -50,8 +53,8 @@ function predecessor(
   const latest = (thread: string, until: number): Request | undefined =>
     family
       .requestsOf(thread)
-      .findLast((other) => other.file !== request.file && isConversation(other) && startOf(other) < until);
-  let base = end === undefined ? undefined : latest(request.thread, startOf(request));
+      .findLast((other) => other.file !== request.file && isInChain(other) && (startOf(other) ?? 0) < until);
+  let base = end === undefined ? undefined : latest(request.thread, startOf(request) ?? 0);
   for (const { ancestor, leftAt } of family.ancestors(request.thread)) base ??= latest(ancestor, leftAt);
   for (let steps = requests.size; base && end !== undefined && (base.ordinal ?? base.line - 1) >= end; steps--) {
     base = steps ? requests.get(base.previous ?? "") : undefined;
@@ -59,11 +62,7 @@ function predecessor(
   return base;
 }
 
-function startOf(request: Request): number {
-  return request.startTime ?? request.time ?? 0;
-}
-
-function isConversation({ purpose, previous, first }: Request): boolean {
+function isInChain({ purpose, previous, first }: Request): boolean {
   return purpose !== "compaction" && (purpose === "main" || purpose === "subagent" || previous !== null || !!first);
 }
 
@@ -74,7 +73,7 @@ class Inheritance {
   private readonly compactions = new Map<string, Row<"compaction">[]>();
 
   constructor(private readonly rows: EventRows) {
-    this.setups = new Map(rows.setup.map((setup) => [setup.key, setup]));
+    this.setups = byKey(rows.setup);
     for (const mod of rows.mod) if (mod.action === "loaded") append(this.loaded, mod.thread, mod);
     for (const compaction of rows.compaction) append(this.compactions, compaction.file, compaction);
   }
@@ -118,8 +117,4 @@ class Inheritance {
     }
     return key;
   }
-}
-
-function append<Value>(groups: Map<string, Value[]>, key: string, value: Value): void {
-  if (!groups.get(key)?.push(value)) groups.set(key, [value]);
 }

@@ -1,4 +1,6 @@
 import type { EventRows, Request, Thread } from "../../src/events/kinds.js";
+import { append } from "../../src/events/maps.js";
+import { byKey } from "../../src/events/rows.js";
 import { HARNESS } from "./keys.js";
 
 /** The rows of a set of rollouts, by thread. */
@@ -7,10 +9,9 @@ export class Family {
   private readonly byThread = new Map<string, Request[]>();
 
   constructor(rows: EventRows) {
-    this.threads = new Map(rows.thread.map((thread) => [thread.key, thread]));
+    this.threads = byKey(rows.thread);
     for (const request of rows.request) {
-      if (request.harness !== HARNESS || request.origin !== "log") continue;
-      if (!this.byThread.get(request.thread)?.push(request)) this.byThread.set(request.thread, [request]);
+      if (request.harness === HARNESS && request.origin === "log") append(this.byThread, request.thread, request);
     }
   }
 

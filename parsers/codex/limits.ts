@@ -1,8 +1,9 @@
+import { MINUTE_MS } from "../../src/events/time.js";
 import type { Case, Event } from "./records.js";
 import type { ThreadLog } from "./thread.js";
 
 /** A reset time that is worked out from a countdown wanders by a few seconds. */
-const RESET_DRIFT_MS = 60_000;
+const RESET_DRIFT_MS = MINUTE_MS;
 
 /** The allowance readings that come with every count. Only one that differs from the last is an event. */
 export class Limits {

@@ -1,4 +1,5 @@
 import type { Request, Row } from "../../src/events/kinds.js";
+import { MINUTE_MS } from "../../src/events/time.js";
 import type { Purpose } from "../../src/events/vocabulary.js";
 import type { ThreadLog } from "./thread.js";
 
@@ -9,7 +10,7 @@ const SIDE_THREAD_TOKENS: Range = [8000, 12_000];
 const SUBSCRIBER_TITLE_MODEL = "gpt-5.6-luna";
 const MEMORY_MODEL = "gpt-6-luna";
 // From codex-rs/tui/src/app/recap.rs.
-const RECAP = { idleMs: 30 * 60_000, firstAfterTurns: 3, turnsBetween: 2 };
+const RECAP = { idleMs: 30 * MINUTE_MS, firstAfterTurns: 3, turnsBetween: 2 };
 
 /** Signs of the model calls whose usage Codex does not log. */
 export class UnloggedCalls {

@@ -18,7 +18,7 @@ export function link(rows: EventRows): void {
   for (const fork of threads.values()) noteMove(fork, threads.get(fork.forkedFrom ?? ""), requests.get(fork.key)?.[0]);
 }
 
-const countsOf = (requests: Request[]): number[] => [
+const tokensIn = (requests: Request[]): number[] => [
   requests.reduce((total, request) => total + request.promptTokens, 0),
   requests.reduce((total, request) => total + request.outputTokens, 0),
 ];
@@ -32,18 +32,18 @@ function repeatedSums(threads: Map<string, Thread>, requests: Map<string, Reques
     if (!sums.length) continue;
     const runs = (children.get(thread) ?? []).map(({ key }) => requests.get(key) ?? []);
     const calls = runs.flat();
-    const known = new Set([...runs, ...calls.map((call) => [call])].map((run) => String(countsOf(run))));
+    const known = new Set([...runs, ...calls.map((call) => [call])].map((run) => String(tokensIn(run))));
     // A tool result's sum has the start of its call. A usage entry has none, and may repeat such a sum.
     const ofResults = sums.filter(({ startTime }) => startTime !== null);
     for (const sum of ofResults) {
       const during = calls.filter(({ time }) => (time ?? 0) >= (sum.startTime ?? 0) && (time ?? 0) <= (sum.time ?? 0));
-      const covered = sum.purpose === "subagent" && (countsOf(during)[0] ?? 0) >= sum.promptTokens;
-      if (covered || known.has(String(countsOf([sum])))) copies.add(sum);
+      const covered = sum.purpose === "subagent" && (tokensIn(during)[0] ?? 0) >= sum.promptTokens;
+      if (covered || known.has(String(tokensIn([sum])))) copies.add(sum);
     }
     for (const run of [...group(ofResults, ({ line }) => line).values(), ...ofResults.map((sum) => [sum])]) {
-      known.add(String(countsOf(run)));
+      known.add(String(tokensIn(run)));
     }
-    for (const sum of sums) if (sum.startTime === null && known.has(String(countsOf([sum])))) copies.add(sum);
+    for (const sum of sums) if (sum.startTime === null && known.has(String(tokensIn([sum])))) copies.add(sum);
   }
   return copies;
 }

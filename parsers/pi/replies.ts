@@ -1,6 +1,6 @@
 import { fingerprint } from "../../src/events/fingerprint.js";
 import type { Request } from "../../src/events/kinds.js";
-import { MINUTE_MS } from "../../src/events/time.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS, startOf } from "../../src/events/time.js";
 import type { Change } from "../../src/events/vocabulary.js";
 import { isUniqueId } from "../response-id.js";
 import type { Mods } from "./mods.js";
@@ -8,8 +8,6 @@ import { noteChange, type Step } from "./path.js";
 import { takenInPlace } from "./prompt.js";
 import { type Message, textsOf } from "./records.js";
 import { countsOf } from "./usage.js";
-
-const DAY_MS = 24 * 60 * MINUTE_MS;
 
 const DROPPED_REASONING = { part: "history", what: "the provider dropped earlier reasoning" } as const;
 const DIAGNOSTICS = new Map<string | undefined, Pick<Change, "part" | "what">>([
@@ -111,7 +109,7 @@ function tierOf({ path }: Step, { api }: Message): string | undefined {
 
 /** The split of the latest write states its lifetime. */
 function lifetimeOf({ api, usage }: Message, previous: Request | null): number | null {
-  if (usage?.cacheWrite1h) return 60 * MINUTE_MS;
+  if (usage?.cacheWrite1h) return HOUR_MS;
   if (api !== "anthropic-messages" || usage?.cacheWrite1h === undefined) return null;
   return usage.cacheWrite ? 5 * MINUTE_MS : (previous?.cacheTtlMs ?? null);
 }
@@ -135,6 +133,6 @@ function changesBefore(step: Step, message: Message, request: Request, previous:
   return path.changes.length ? path.changes : null;
 }
 
-function dayOf({ startTime, time }: Request): number {
-  return Math.floor((startTime ?? time ?? 0) / DAY_MS);
+function dayOf(request: Request): number {
+  return Math.floor((startOf(request) ?? 0) / DAY_MS);
 }

@@ -1,4 +1,5 @@
 import { group } from "d3-array";
+import { valueAt } from "../events/maps.js";
 import { compareText } from "../events/rows.js";
 import type { Logs } from "./logs.js";
 
@@ -19,10 +20,9 @@ export function findBlindSpots(
   for (const thread of events.rows.thread.filter(({ key }) => concerns(key))) {
     const { harness, version } = thread;
     for (const text of blindSpotsOf(thread, requests.get(thread.key) ?? [])) {
-      const spot = spots.get(`${harness} ${text}`) ?? { harness, text, versions: [], threads: 0 };
+      const spot = valueAt(spots, `${harness} ${text}`, () => ({ harness, text, versions: [], threads: 0 }));
       spot.threads++;
       if (version !== null && !spot.versions.includes(version)) spot.versions.push(version);
-      spots.set(`${harness} ${text}`, spot);
     }
   }
   for (const { versions } of spots.values()) versions.sort(compareVersions);

@@ -1,3 +1,4 @@
+import { valueAt } from "../events/maps.js";
 import { UNKNOWN_MODEL } from "../events/model.js";
 import { compareText } from "../events/rows.js";
 import { type Period, periodOf } from "./calendar.js";
@@ -67,17 +68,16 @@ export function coverageOf({ events, reading, prices, calendar }: Logs): Coverag
     if (request.costUsd === null) {
       const model = request.model ?? UNKNOWN_MODEL;
       const serviceTier = request.serviceTier && prices.standardRates(model, request.time) ? request.serviceTier : null;
-      const entry = unpriced.get(`${model} ${serviceTier}`) ?? {
+      const entry = valueAt(unpriced, `${model} ${serviceTier}`, () => ({
         model,
         serviceTier,
         requests: 0,
         promptTokens: 0,
         outputTokens: 0,
-      };
+      }));
       entry.requests++;
       entry.promptTokens += request.promptTokens;
       entry.outputTokens += request.outputTokens;
-      unpriced.set(`${model} ${serviceTier}`, entry);
       continue;
     }
     if (request.cacheWriteTokens && request.cacheWriteLongTokens === null && request.cacheTtlMs === null)

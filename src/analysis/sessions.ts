@@ -2,6 +2,7 @@ import { bisectLeft } from "d3-array";
 import { InputError } from "../events/input-error.js";
 import type { EventRows } from "../events/kinds.js";
 import type { EventTable } from "../events/table.js";
+import { isoTime } from "../events/time.js";
 
 const CANDIDATES_SHOWN = 10;
 
@@ -31,9 +32,7 @@ export function findSession(rows: EventRows, wanted: string): string {
   const lines = [...candidates.values()]
     .slice(0, CANDIDATES_SHOWN)
     .map(({ session, harness, project, time }) =>
-      ["", session, harness, time === null ? "" : new Date(time).toISOString().slice(0, 10), project ?? ""]
-        .join("  ")
-        .trimEnd(),
+      ["", session, harness, isoTime(time)?.slice(0, 10) ?? "", project ?? ""].join("  ").trimEnd(),
     );
   if (candidates.size > lines.length) lines.push(`  and ${candidates.size - lines.length} more`);
   throw new InputError(

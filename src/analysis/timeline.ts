@@ -2,6 +2,7 @@ import { extent } from "d3-array";
 import type { Row } from "../events/kinds.js";
 import { compareText } from "../events/rows.js";
 import type { EventTable } from "../events/table.js";
+import { isoTime } from "../events/time.js";
 import { isWaste } from "./cache/summary.js";
 import type { Logs } from "./logs.js";
 import { projectsOfSessions } from "./sessions.js";
@@ -96,7 +97,7 @@ function stepsOf(ordered: StepEvent[], { calendar }: Logs, textOf?: TextSource):
     if (kind === "request" && row.costUsd !== null) spent = (spent ?? 0) + row.costUsd;
     return {
       ...detailOf(event, number),
-      time: row.time === null ? null : new Date(row.time).toISOString(),
+      time: isoTime(row.time),
       localTime: row.time === null ? null : `${calendar.dayOf(row.time)} ${calendar.clockOf(row.time)}`,
       thread: row.thread,
       file: row.file,

@@ -153,12 +153,18 @@ export function byCost(a: Pick<Totals, "costUsd" | "promptTokens">, b: typeof a)
   return (b.costUsd ?? -1) - (a.costUsd ?? -1) || b.promptTokens - a.promptTokens;
 }
 
+/** Null when no value is known. */
+export function knownSum<Item>(items: Item[], value: (item: Item) => number | null): number | null {
+  let total: number | null = null;
+  for (const item of items) {
+    const amount = value(item);
+    if (amount !== null) total = (total ?? 0) + amount;
+  }
+  return total;
+}
+
 /** The sum of a dollar column over the requests that have a price. Null when there are some and none has. */
 export function costOf(requests: Request[], column: "costUsd" | "missUsd" = "costUsd"): number | null {
-  let total: number | null = requests.length ? null : 0;
-  for (const request of requests) {
-    const usd = request[column];
-    if (usd !== null) total = (total ?? 0) + usd;
-  }
+  const total = requests.length ? knownSum(requests, (request) => request[column]) : 0;
   return total === null ? null : roundUsd(total);
 }

@@ -1,4 +1,5 @@
 import type { Request, ToolCall } from "../events/kinds.js";
+import { valueAt } from "../events/maps.js";
 import { UNKNOWN_MODEL } from "../events/model.js";
 import { compareText } from "../events/rows.js";
 import { weekOf } from "./calendar.js";
@@ -43,8 +44,7 @@ export function usage(logs: Logs, by: Grouping = "day"): Usage {
   const calls = events.rows.tool.filter(({ nested }) => !nested);
   const sessions = new Map<string | null, Set<string>>();
   const toolCalls = new Map<string | null, number>();
-  const see = (key: string | null, session: string): unknown =>
-    sessions.get(key)?.add(session) ?? sessions.set(key, new Set([session]));
+  const see = (key: string | null, session: string): unknown => valueAt(sessions, key, () => new Set()).add(session);
   for (const request of events.rows.request) see(keyOf(request), request.session);
   for (const call of calls) {
     const key = callKey(call);

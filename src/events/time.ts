@@ -9,3 +9,12 @@ export const INSTANT_MS = 3;
 export function endTogether(a: { time: number | null }, b: { time: number | null }): boolean {
   return a.time !== null && b.time !== null && Math.abs(a.time - b.time) < INSTANT_MS;
 }
+
+/** When a request began. A cache's clock runs from there. */
+export function startOf(request: { startTime: number | null; time: number | null }): number | null {
+  return request.startTime ?? request.time;
+}
+
+export function isoTime(time: number | null): string | null {
+  return time === null ? null : new Date(time).toISOString();
+}

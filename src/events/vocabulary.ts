@@ -158,6 +158,10 @@ export interface Change {
   line: number;
 }
 
+export function isCompaction({ part }: Change): boolean {
+  return part === "compaction";
+}
+
 export type MissCause =
   /** A thread's first request found nothing cached, and no changed prefix explains that. */
   | "cold-start"

@@ -1,8 +1,10 @@
 import type { Format } from "../../parsers/format.js";
 import { KeyIndex } from "../events/key-index.js";
 import { type EventRows, KINDS, type Kind, type Row, type Thread } from "../events/kinds.js";
+import { valueAt } from "../events/maps.js";
 import { mergeInto } from "../events/merge.js";
 import { byKey, byKind, compareRows, compareText, sortedRows } from "../events/rows.js";
+import { MINUTE_MS } from "../events/time.js";
 import type { Origin } from "../events/vocabulary.js";
 
 const ORIGIN_RANK: Record<Origin, number> = { log: 0, trajectory: 1, stdout: 2, trace: 3 };
@@ -41,7 +43,7 @@ function mergeCopies<K extends Kind>(kind: K, rows: Row<K>[], threads: Map<strin
   for (const row of rows) {
     const place = index.add(row);
     const first = owners[place] as Row<K>;
-    if (first !== row && !copies.get(place)?.push(row)) copies.set(place, [first, row]);
+    if (first !== row) valueAt(copies, place, () => [first]).push(row);
   }
   for (const [place, group] of copies) {
     const [owner, ...others] = group.sort((a, b) => compareClaims(a, b, threads)) as [Row<K>, ...Row<K>[]];
@@ -72,7 +74,7 @@ function dropOwnedCopies(rows: EventRows): void {
   rows.inherited = rows.inherited.filter(({ key }) => orphans.has(key));
 }
 
-const LONGEST_WAIT_MS = 10 * 60_000;
+const LONGEST_WAIT_MS = 10 * MINUTE_MS;
 const SLOWEST_MS_PER_TOKEN = 100;
 
 /** A machine that slept, or a log restamped on resume, puts hours between a reply and the record before it. */

@@ -1,9 +1,9 @@
 import type { Request } from "../events/kinds.js";
 import { familyOf, generationOf, UNKNOWN_MODEL } from "../events/model.js";
-import { DAY_MS } from "../events/time.js";
+import { DAY_MS, HOUR_MS, startOf } from "../events/time.js";
 import type { Rates } from "../events/vocabulary.js";
 import { type Band, findListing, type Listing, PUBLISHED } from "./catalogue.js";
-import { ratesFor, ratesOf, type Tariff } from "./tariff.js";
+import { perTokenRates, ratesFor, type Tariff } from "./tariff.js";
 import { entryFor, priceAt, type UserPrices, userBands } from "./user-prices.js";
 
 /** Everything but the date and the prompt's size that decides a request's rates. */
@@ -15,7 +15,7 @@ interface Quote {
   assumed: boolean;
 }
 
-const HALF_HOUR_MS = 1_800_000;
+const HALF_HOUR_MS = HOUR_MS / 2;
 const US_ONLY_MULTIPLE = 1.1;
 const USUAL_TIER_MULTIPLES = new Map([
   ["priority", 2],
@@ -41,7 +41,7 @@ export class PriceBook {
 
   ratesOf(request: Request): Rates | null {
     // A sum of calls says nothing of any one prompt, so it never reaches a long-context band.
-    return ratesFor(this.tariff(request, request.startTime ?? request.time), request.summed ? 0 : request.promptTokens);
+    return ratesFor(this.tariff(request, startOf(request)), request.summed ? 0 : request.promptTokens);
   }
 
   standardRates(model: string, time: number | null): Rates | null {
@@ -74,8 +74,10 @@ export class PriceBook {
         const quote = this.quote(model, terms, slot * slotMs);
         const scale = (quote?.multiple ?? 1) * (terms.region === "us" ? US_ONLY_MULTIPLE : 1);
         tariff =
-          quote?.bands.map(({ above, prices }) => ({ above, rates: ratesOf(model, prices, scale, quote.assumed) })) ??
-          [];
+          quote?.bands.map(({ above, prices }) => ({
+            above,
+            rates: perTokenRates(model, prices, scale, quote.assumed),
+          })) ?? [];
         tariffs.set(slot, tariff);
       }
       return tariff;

@@ -14,7 +14,7 @@ export interface ListPrices {
 /** A model's rates on one day and service tier. The last band that a request's whole prompt is above applies. */
 export type Tariff = { above: number; rates: Rates }[];
 
-export function ratesOf(model: string, prices: ListPrices, scale: number, tierAssumed: boolean): Rates {
+export function perTokenRates(model: string, prices: ListPrices, scale: number, tierAssumed: boolean): Rates {
   const perToken = (perMillion: number): number => (perMillion * scale) / 1e6;
   const longWriteMultiple = familyOf(model) === "anthropic" ? 2 : 2.5;
   return {

@@ -1,7 +1,9 @@
 // Oh My Diff's mod store, as its source writes it: https://github.com/dzkchen/oh-my-diff
+
 import { dirname } from "node:path";
 import { fingerprint } from "../../../src/events/fingerprint.js";
 import type { EventRows, ModEvent, Row } from "../../../src/events/kinds.js";
+import { byKey } from "../../../src/events/rows.js";
 import type { ModAction } from "../../../src/events/vocabulary.js";
 import { list, type Parsed } from "../../fields.js";
 import { type Format, type Source, UnrelatedFile } from "../../format.js";
@@ -146,7 +148,7 @@ class StoreFile {
 function joinToRollouts(rows: EventRows): void {
   const isOmd = (mod: ModEvent): boolean => mod.modKind === "omd" && mod.harness === HARNESS;
   if (!rows.mod.some(isOmd)) return;
-  const threads = new Map(rows.thread.map((thread) => [thread.key, thread]));
+  const threads = byKey(rows.thread);
   const join = (row: Row): boolean => {
     row.time ??= threads.get(row.thread)?.time ?? null;
     return threads.has(row.thread);

@@ -1,5 +1,6 @@
 import { group } from "d3-array";
 import type { Request } from "../../events/kinds.js";
+import { isoTime } from "../../events/time.js";
 import { uncachedTokens } from "../../prices/cost.js";
 import { type BlindSpot, findBlindSpots } from "../blind-spots.js";
 import { type Coverage, coverageOf } from "../coverage.js";
@@ -62,7 +63,7 @@ export function auditCache(logs: Logs): CacheAudit {
     const { thread, purpose, model, promptTokens, cacheReadTokens, cacheWriteTokens, costUsd, time } = request;
     return {
       number: index + 1,
-      time: time === null ? null : new Date(time).toISOString(),
+      time: isoTime(time),
       clock: time === null ? null : calendar.clockOf(time),
       ...{ thread, purpose, model, promptTokens, cacheReadTokens, cacheWriteTokens },
       uncachedTokens: uncachedTokens(request),

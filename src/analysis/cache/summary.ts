@@ -3,6 +3,7 @@ import type { Request } from "../../events/kinds.js";
 import type { Evidence, MissDetail } from "../../events/miss.js";
 import { compareText } from "../../events/rows.js";
 import type { EventTable } from "../../events/table.js";
+import { isoTime } from "../../events/time.js";
 import type { MissCause, MissConfidence } from "../../events/vocabulary.js";
 import { shortener } from "../sessions.js";
 import { costOf, share, type Totals } from "../totals.js";
@@ -84,7 +85,7 @@ export function missesOf(events: EventTable): (request: Request) => Miss {
     session,
     shortId: shorten(session),
     thread,
-    time: time === null ? null : new Date(time).toISOString(),
+    time: isoTime(time),
     harness,
     model,
     cause: missCause as MissCause,

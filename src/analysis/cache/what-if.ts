@@ -4,7 +4,7 @@ import type { EventTable } from "../../events/table.js";
 import { HOUR_MS, MINUTE_MS } from "../../events/time.js";
 import type { Rates } from "../../events/vocabulary.js";
 import { cachedTokens, lifetimeOf } from "../misses/cache-rules.js";
-import { forEachContinuation } from "../misses/continuations.js";
+import { continuationsIn } from "../misses/continuations.js";
 import { roundUsd, share } from "../totals.js";
 
 /** The priced Anthropic requests that used the cache, replayed with their real gaps under each lifetime. */
@@ -34,14 +34,14 @@ export function replayLifetimes(events: EventTable): LifetimeWhatIf | null {
   const floors = new Map(
     requests.filter(({ first }) => first).map(({ thread, cacheReadTokens }) => [thread, cacheReadTokens]),
   );
-  forEachContinuation(events, ({ request, previous, gapMs }) => {
-    if (gapMs === null || gapMs <= SHORT_MS || familyOf(request.model) !== "anthropic") return;
+  for (const { request, previous, gapMs } of continuationsIn(events)) {
+    if (gapMs === null || gapMs <= SHORT_MS || familyOf(request.model) !== "anthropic") continue;
     pauses.set(request, {
       gapMs,
       lifetimeMs: lifetimeOf(previous, events, null).ms,
       floorTokens: floors.get(request.thread) ?? 0,
     });
-  });
+  }
 
   let [paidUsd, fiveMinutesUsd, oneHourUsd, gapsBetween] = [0, 0, 0, 0];
   for (const request of requests) {

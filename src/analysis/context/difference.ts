@@ -1,6 +1,7 @@
 import { mean, sum } from "d3-array";
 import type { Request } from "../../events/kinds.js";
 import type { EventTable } from "../../events/table.js";
+import { share } from "../totals.js";
 import { findUnloggedExcess, type UnloggedExcess } from "./excess.js";
 import { firstRequestsOf, type MakeUp, makeUpOf } from "./first-requests.js";
 import { findRent } from "./rent.js";
@@ -72,7 +73,7 @@ export function findContextDifference(baseline: EventTable, other: EventTable): 
     sources,
     costUsd,
     requests,
-    share: costUsd === null || !totalUsd ? null : costUsd / totalUsd,
+    share: share(costUsd, totalUsd),
     cachedRequestUsd: readRate === undefined ? null : setupTokens * readRate,
     alike: cohortsOf(baselineFirsts) === cohortsOf(firsts),
     unloggedExcess: findUnloggedExcess(baseline, other),

@@ -1,4 +1,5 @@
 import type { Request } from "../../events/kinds.js";
+import { valueAt } from "../../events/maps.js";
 import type { Rates } from "../../events/vocabulary.js";
 import type { Carried } from "./carried.js";
 import type { Layout } from "./layout.js";
@@ -106,11 +107,7 @@ export class Ledger {
   }
 
   private accountOf(layout: Layout): Account {
-    const known = this.accounts.get(layout);
-    if (known) return known;
-    const account = { perChar: emptyCharge(), extraUsd: undefined };
-    this.accounts.set(layout, account);
-    return account;
+    return valueAt(this.accounts, layout, () => ({ perChar: emptyCharge(), extraUsd: undefined }));
   }
 }
 

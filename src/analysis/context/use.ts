@@ -1,4 +1,5 @@
 import type { ToolCall } from "../../events/kinds.js";
+import { valueAt } from "../../events/maps.js";
 import type { EventTable } from "../../events/table.js";
 import { ModIndex } from "../mods/mod-index.js";
 import { isToolDefinition, modKindOf, type SetupItem } from "./sources.js";
@@ -28,9 +29,7 @@ export function findUse({ rows }: EventTable): (item: SetupItem & { harness: str
 
 function calledByHarness(calls: ToolCall[]): Map<string, Set<string>> {
   const called = new Map<string, Set<string>>();
-  for (const { harness, name } of calls) {
-    if (!called.get(harness)?.add(name)) called.set(harness, new Set([name]));
-  }
+  for (const { harness, name } of calls) valueAt(called, harness, () => new Set()).add(name);
   return new Map([...called].map(([harness, names]) => [harness, new Set([...names].map(bareName))]));
 }
 

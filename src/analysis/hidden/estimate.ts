@@ -1,5 +1,6 @@
 import type { Request, Row } from "../../events/kinds.js";
 import type { EventTable } from "../../events/table.js";
+import { MINUTE_MS } from "../../events/time.js";
 import type { PriceList } from "../logs.js";
 
 type Sign = Row<"unlogged">;
@@ -18,7 +19,7 @@ export interface Estimate {
 }
 
 /** How far a traced call may be from its sign, when the trace puts it in a session of its own. */
-const NEAR_MS = 5 * 60_000;
+const NEAR_MS = 5 * MINUTE_MS;
 
 /** Sizes each sign of an unlogged call, apart from those whose call a trace measured. */
 export function estimateCalls(events: EventTable, prices: Pick<PriceList, "standardRates">): Estimate[] {

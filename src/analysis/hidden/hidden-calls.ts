@@ -3,12 +3,13 @@ import type { Request } from "../../events/kinds.js";
 import type { Place } from "../../events/miss.js";
 import type { Purpose } from "../../events/vocabulary.js";
 import type { Logs } from "../logs.js";
+import { knownSum, share } from "../totals.js";
 import { type Estimate, estimateCalls, type Range } from "./estimate.js";
 import { findRemainders, type SessionRemainder } from "./remainder.js";
 import { type OffSwitch, offSwitchFor } from "./switches.js";
 
 /** What the user asked for, and so is not hidden. */
-const CONVERSATION: ReadonlySet<Purpose> = new Set(["main", "subagent", "review"]);
+const ASKED_FOR: ReadonlySet<Purpose> = new Set(["main", "subagent", "review"]);
 
 interface CallKind {
   harness: string;
@@ -70,19 +71,16 @@ export interface HiddenCalls {
   sessionsWithUnmatchedTotal: number;
 }
 
-type ShareOf = (usd: number) => number | null;
-
 export function findHiddenCalls({ events, prices }: Pick<Logs, "events" | "prices">): HiddenCalls {
   const recordedUsd = sum(events.rows.request, ({ costUsd }) => costUsd);
-  const shareOf: ShareOf = (usd) => (recordedUsd ? usd / recordedUsd : null);
   const { remainders, coveredUntil, unmatchedSessions } = findRemainders(events, prices);
 
-  const aside = events.rows.request.filter(({ purpose }) => !CONVERSATION.has(purpose));
+  const aside = events.rows.request.filter(({ purpose }) => !ASKED_FOR.has(purpose));
   const measured = groups(aside, ({ harness, purpose }) => `${harness} ${purpose}`).map(([, requests]) =>
-    measuredCalls(requests, shareOf),
+    measuredCalls(requests, recordedUsd),
   );
   const remainder = groups(remainders, ({ harness, model }) => `${harness} ${model}`).map(([, sessions]) =>
-    remainderCalls(sessions, shareOf),
+    remainderCalls(sessions, recordedUsd),
   );
 
   // Where a session's own total leaves nothing over, the calls that its signs suggest did not happen.
@@ -92,14 +90,14 @@ export function findHiddenCalls({ events, prices }: Pick<Logs, "events" | "price
     (call) => !isCovered(call) || withRemainder.has(call.sign.session),
   );
   const estimated = groups(estimates, (call) => `${call.sign.harness} ${call.sign.purpose} ${isCovered(call)}`).map(
-    ([, calls]) => estimatedCalls(calls, calls.some(isCovered), shareOf),
+    ([, calls]) => estimatedCalls(calls, calls.some(isCovered), recordedUsd),
   );
 
   const beyond = estimated.flatMap(({ costUsd, withinRemainder }) => (costUsd && !withinRemainder ? costUsd : []));
   return {
     recordedUsd,
-    measuredUsd: costOf(measured, shareOf).costUsd,
-    remainderUsd: costOf(remainder, shareOf).costUsd,
+    measuredUsd: knownSum(measured, ({ costUsd }) => costUsd),
+    remainderUsd: knownSum(remainder, ({ costUsd }) => costUsd),
     estimatedUsd: beyond.length ? { low: sum(beyond, ({ low }) => low), high: sum(beyond, ({ high }) => high) } : null,
     measured: measured.sort((a, b) => (b.costUsd ?? 0) - (a.costUsd ?? 0)),
     remainder: remainder.sort((a, b) => (b.costUsd ?? 0) - (a.costUsd ?? 0)),
@@ -113,23 +111,26 @@ function kindOf({ harness, purpose, file, line }: Pick<Request, "harness" | "pur
   return { harness, purpose, offSwitch: offSwitchFor(harness, purpose), first: { file, line } };
 }
 
-function costOf(items: { costUsd: number | null }[], shareOf: ShareOf): Pick<MeasuredCalls, "costUsd" | "share"> {
-  const costUsd = items.some((item) => item.costUsd !== null) ? sum(items, (item) => item.costUsd) : null;
-  return { costUsd, share: costUsd === null ? null : shareOf(costUsd) };
+function costAndShare(
+  items: { costUsd: number | null }[],
+  recordedUsd: number,
+): Pick<MeasuredCalls, "costUsd" | "share"> {
+  const costUsd = knownSum(items, (item) => item.costUsd);
+  return { costUsd, share: share(costUsd, recordedUsd) };
 }
 
-function measuredCalls(requests: Request[], shareOf: ShareOf): MeasuredCalls {
+function measuredCalls(requests: Request[], recordedUsd: number): MeasuredCalls {
   return {
     ...kindOf(requests[0] as Request),
     requests: requests.length,
     unpricedRequests: sum(requests, ({ costUsd }) => Number(costUsd === null)),
     promptTokens: sum(requests, ({ promptTokens }) => promptTokens),
     outputTokens: sum(requests, ({ outputTokens }) => outputTokens),
-    ...costOf(requests, shareOf),
+    ...costAndShare(requests, recordedUsd),
   };
 }
 
-function remainderCalls(sessions: SessionRemainder[], shareOf: ShareOf): RemainderCalls {
+function remainderCalls(sessions: SessionRemainder[], recordedUsd: number): RemainderCalls {
   const { harness, model } = sessions[0] as SessionRemainder;
   return {
     harness,
@@ -139,18 +140,17 @@ function remainderCalls(sessions: SessionRemainder[], shareOf: ShareOf): Remaind
     cacheReadTokens: sum(sessions, ({ cacheReadTokens }) => cacheReadTokens),
     outputTokens: sum(sessions, ({ outputTokens }) => outputTokens),
     outputPartial: sessions.some(({ outputUnknown }) => outputUnknown),
-    ...costOf(sessions, shareOf),
+    ...costAndShare(sessions, recordedUsd),
   };
 }
 
-function estimatedCalls(calls: Estimate[], withinRemainder: boolean, shareOf: ShareOf): EstimatedCalls {
+function estimatedCalls(calls: Estimate[], withinRemainder: boolean, recordedUsd: number): EstimatedCalls {
   const total = (column: Exclude<keyof Estimate, "sign">): Range => ({
     low: sum(calls, (call) => call[column]?.low),
     high: sum(calls, (call) => call[column]?.high),
   });
   const unpricedCalls = sum(calls, ({ costUsd }) => Number(costUsd === null));
   const costUsd = unpricedCalls < calls.length ? total("costUsd") : null;
-  const [low, high] = costUsd ? [shareOf(costUsd.low), shareOf(costUsd.high)] : [null, null];
   return {
     ...kindOf((calls[0] as Estimate).sign),
     calls: total("calls"),
@@ -158,7 +158,7 @@ function estimatedCalls(calls: Estimate[], withinRemainder: boolean, shareOf: Sh
     promptTokens: total("promptTokens"),
     outputTokens: total("outputTokens"),
     costUsd,
-    share: low === null || high === null ? null : { low, high },
+    share: costUsd && recordedUsd ? { low: costUsd.low / recordedUsd, high: costUsd.high / recordedUsd } : null,
     withinRemainder,
   };
 }

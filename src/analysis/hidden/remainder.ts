@@ -1,5 +1,6 @@
 import type { Request, Row } from "../../events/kinds.js";
 import type { EventTable } from "../../events/table.js";
+import { MINUTE_MS } from "../../events/time.js";
 import type { Rates } from "../../events/vocabulary.js";
 import type { PriceList } from "../logs.js";
 
@@ -46,7 +47,7 @@ interface Account {
 }
 
 /** Titles and suggestions follow the last record of a turn. */
-const STRAY_DELAY_MS = 60_000;
+const STRAY_DELAY_MS = MINUTE_MS;
 
 export function findRemainders(events: EventTable, prices: Pick<PriceList, "standardRates">): Remainders {
   const found: Remainders = { remainders: [], coveredUntil: new Map(), unmatchedSessions: 0 };

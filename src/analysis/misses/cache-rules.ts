@@ -3,7 +3,7 @@ import type { Request } from "../../events/kinds.js";
 import type { Lifetime } from "../../events/miss.js";
 import { familyOf, generationOf } from "../../events/model.js";
 import type { EventTable } from "../../events/table.js";
-import { HOUR_MS, MINUTE_MS } from "../../events/time.js";
+import { HOUR_MS, MINUTE_MS, startOf } from "../../events/time.js";
 
 /** A shorter prompt is not cached, and so cannot miss. */
 export const SHORTEST_CACHED_PROMPT = 1024;
@@ -57,11 +57,6 @@ function defaultLifetime(model: string | null): Lifetime {
 /** Newer models can take a change of effort as an appended message, which keeps the prefix. */
 export function takesEffortInPlace(model: string | null): boolean {
   return generationOf(model) >= (familyOf(model) === "anthropic" ? 5 : 6);
-}
-
-/** When a request began. A cache's clock runs from there. */
-export function startOf(request: Request): number | null {
-  return request.startTime ?? request.time;
 }
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: MINUTE_MS, h: HOUR_MS };

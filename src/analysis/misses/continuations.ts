@@ -1,8 +1,8 @@
 import type { Request } from "../../events/kinds.js";
 import { type EventTable, slotOf } from "../../events/table.js";
-import { endTogether } from "../../events/time.js";
+import { endTogether, startOf } from "../../events/time.js";
 import type { Purpose } from "../../events/vocabulary.js";
-import { cachedTokens, gapBetween, startOf } from "./cache-rules.js";
+import { cachedTokens, gapBetween } from "./cache-rules.js";
 
 /** A call aside has a prompt of its own making, so nothing says what it should have read. */
 const CONVERSATION = new Set<Purpose>(["main", "subagent", "guardian", "review", "warmup"]);
@@ -22,11 +22,11 @@ export interface Continuation {
 
 const found = new WeakMap<EventTable, Continuation[]>();
 
-/** Visits each request of a conversation that continues another, in time order. */
-export function forEachContinuation(events: EventTable, visit: (continuation: Continuation) => void): void {
+/** Each request of a conversation that continues another, in time order. */
+export function continuationsIn(events: EventTable): readonly Continuation[] {
   const continuations = found.get(events) ?? findContinuations(events);
   found.set(events, continuations);
-  for (const continuation of continuations) visit(continuation);
+  return continuations;
 }
 
 function findContinuations(events: EventTable): Continuation[] {

@@ -1,9 +1,10 @@
 import type { Request } from "../../events/kinds.js";
 import type { Lifetime, MissDetail } from "../../events/miss.js";
 import type { EventTable } from "../../events/table.js";
+import { isCompaction } from "../../events/vocabulary.js";
 import { stretchUsd } from "../../prices/cost.js";
 import { lifetimeOf, noiseTokens } from "./cache-rules.js";
-import { type Continuation, forEachContinuation, isConversation } from "./continuations.js";
+import { type Continuation, continuationsIn, isConversation } from "./continuations.js";
 import { type Comparison, compareSection, compareSettings, MessageLists } from "./differences.js";
 import { FirstRequests } from "./first-requests.js";
 import { Floors } from "./floor.js";
@@ -74,7 +75,7 @@ export function judgeMisses(events: EventTable, assumedLifetimeMs: number | null
     const { comparedWith, gapMs } = miss;
     const section = (name: "tools" | "system"): Comparison =>
       compareSection(events, name, comparedWith ?? request, request);
-    const { ruledOut, unseen } = sort({ tools: section("tools"), system: section("system") });
+    const { ruledOut, unseen } = sortSuspects({ tools: section("tools"), system: section("system") });
     const context = { comparedWith: comparedWith?.key ?? null, gapMs, lifetime: lifetime(comparedWith ?? request) };
     record(request, miss.lostTokens, miss, { ...context, ruledOut: comparedWith ? ruledOut : [], unseen });
   }
@@ -86,7 +87,7 @@ function findLosses(
 ): { losses: Continuation[]; longestSurvivedGaps: Map<string, number> } {
   const losses: Continuation[] = [];
   const longestSurvivedGaps = new Map<string, number>();
-  forEachContinuation(events, (continuation) => {
+  for (const continuation of continuationsIn(events)) {
     const { request, gapMs, shortfall } = continuation;
     if (shortfall > noiseTokens(request)) losses.push(continuation);
     else if (gapMs !== null && gapMs > (longestSurvivedGaps.get(request.thread) ?? SHORT_GAP_MS)) {
@@ -94,7 +95,7 @@ function findLosses(
       const floor = prefixes.of(request)?.firsts[0]?.cacheReadTokens ?? 0;
       if (request.cacheReadTokens > floor + noiseTokens(request)) longestSurvivedGaps.set(request.thread, gapMs);
     }
-  });
+  }
   return { losses, longestSurvivedGaps };
 }
 
@@ -111,16 +112,18 @@ function placeOf(request: Request, { evidence, line }: Diagnosis): MissDetail["a
 function eliminate({ request, previous, compared, gapMs, lifetime }: Case): Pick<MissDetail, "ruledOut" | "unseen"> {
   const outcome = (same: boolean | null): Comparison | "changed" =>
     same === null ? "unknown" : same ? "same" : "changed";
-  return sort({
+  return sortSuspects({
     model: outcome(sameModel(previous, request)),
-    compaction: outcome(!request.changes?.some(({ part }) => part === "compaction")),
+    compaction: outcome(!request.changes?.some(isCompaction)),
     ...compared,
     ...(previous.effort === request.effort ? {} : { settings: "changed" }),
     idle: outcome(gapMs === null ? null : gapMs <= lifetime.ms),
   });
 }
 
-function sort(outcomes: Partial<Record<Suspect, Comparison | "changed">>): Pick<MissDetail, "ruledOut" | "unseen"> {
+function sortSuspects(
+  outcomes: Partial<Record<Suspect, Comparison | "changed">>,
+): Pick<MissDetail, "ruledOut" | "unseen"> {
   const suspects = Object.keys(outcomes) as Suspect[];
   return {
     ruledOut: suspects.filter((suspect) => outcomes[suspect] === "same"),

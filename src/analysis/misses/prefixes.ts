@@ -2,7 +2,8 @@ import { bisector } from "d3-array";
 import type { Request } from "../../events/kinds.js";
 import { familyOf } from "../../events/model.js";
 import type { EventTable } from "../../events/table.js";
-import { SHORTEST_CACHED_PROMPT, startOf } from "./cache-rules.js";
+import { startOf } from "../../events/time.js";
+import { SHORTEST_CACHED_PROMPT } from "./cache-rules.js";
 
 /** The threads that start with the same tools and system prompt, as far as the logs can tell. */
 export interface Prefix {

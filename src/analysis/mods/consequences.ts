@@ -1,4 +1,5 @@
 import type { Request } from "../../events/kinds.js";
+import { append } from "../../events/maps.js";
 import type { EventTable } from "../../events/table.js";
 
 /** The requests that follow from what mods did. */
@@ -41,8 +42,4 @@ function declaredContinuations({ rows }: EventTable): Map<string, Request[]> {
     append(caused, action, request);
   }
   return caused;
-}
-
-function append(lists: Map<string, Request[]>, key: string, request: Request): void {
-  if (!lists.get(key)?.push(request)) lists.set(key, [request]);
 }

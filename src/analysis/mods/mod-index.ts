@@ -11,20 +11,20 @@ export class ModIndex<Value> {
   private readonly byName = new Map<string | null, { harness: string; kind: ModKind; value: Value }[]>();
 
   get(harness: string, kind: ModKind, name: string | null): Value | undefined {
-    const family = familyOf(kind);
+    const indexed = indexedKind(kind);
     for (const entry of this.byName.get(name) ?? []) {
-      if (entry.kind === family && (entry.harness === harness || kind === "declared")) return entry.value;
+      if (entry.kind === indexed && (entry.harness === harness || kind === "declared")) return entry.value;
     }
     return undefined;
   }
 
   add(harness: string, kind: ModKind, name: string | null, value: Value): Value {
-    this.byName.set(name, [...(this.byName.get(name) ?? []), { harness, kind: familyOf(kind), value }]);
+    this.byName.set(name, [...(this.byName.get(name) ?? []), { harness, kind: indexedKind(kind), value }]);
     this.values.push(value);
     return value;
   }
 }
 
-function familyOf(kind: ModKind): ModKind {
+function indexedKind(kind: ModKind): ModKind {
   return kind === "command" ? "skill" : kind;
 }

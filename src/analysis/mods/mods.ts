@@ -6,6 +6,7 @@ import type { MissCause, ModKind } from "../../events/vocabulary.js";
 import { findRent, type Rent } from "../context/rent.js";
 import { CHARS_PER_TOKEN } from "../context/scale.js";
 import type { Logs } from "../logs.js";
+import { knownSum } from "../totals.js";
 import { rentFinder } from "./mod-rent.js";
 import { findOmdLimits, type OmdLimits } from "./omd.js";
 import { type Act, type ModTally, tallyMods } from "./tally.js";
@@ -115,13 +116,13 @@ function survey(
       ranOnly: acts.length > 0 && acts.every(({ action }) => action === "ran"),
       inferredActions: sum(acts, ({ inferred }) => Number(inferred)),
       firstAction: acts[0] ? { file: acts[0].file, line: acts[0].line } : null,
-      addedTokens: tokensOf(acts, "addedChars"),
-      savedTokens: tokensOf(acts, "savedChars"),
+      addedTokens: estimatedTokens(acts, "addedChars"),
+      savedTokens: estimatedTokens(acts, "savedChars"),
       causedRequests: tally.caused.size,
       causedUsd: tally.caused.size ? knownSum([...tally.caused], ({ costUsd }) => costUsd) : 0,
       rentUsd: rented?.usd ?? null,
       durationMs: knownSum(acts, ({ durationMs }) => durationMs),
-      missesAfter: missesOf([...tally.missesAfter]),
+      missesAfter: missTotals([...tally.missesAfter]),
     };
   });
   return {
@@ -148,7 +149,7 @@ function lettersOf(actionsBySession: Map<string, number>, places: Map<string, nu
   return letters.join("");
 }
 
-function missesOf(misses: Request[]): ModFinding["missesAfter"] {
+function missTotals(misses: Request[]): ModFinding["missesAfter"] {
   return {
     requests: misses.length,
     costUsd: misses.length ? knownSum(misses, ({ missUsd }) => missUsd) : 0,
@@ -156,14 +157,9 @@ function missesOf(misses: Request[]): ModFinding["missesAfter"] {
   };
 }
 
-function tokensOf(acts: ModEvent[], column: "addedChars" | "savedChars"): number | null {
+function estimatedTokens(acts: ModEvent[], column: "addedChars" | "savedChars"): number | null {
   const chars = knownSum(acts, (act) => act[column]);
   return chars === null ? null : Math.round(chars / CHARS_PER_TOKEN);
-}
-
-/** Null when no value is known. */
-function knownSum<Item>(items: Item[], value: (item: Item) => number | null): number | null {
-  return items.some((item) => value(item) !== null) ? sum(items, value) : null;
 }
 
 function countOf(items: unknown[]): number {

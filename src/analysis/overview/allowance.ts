@@ -1,10 +1,11 @@
 import { flatGroup, greatest } from "d3-array";
 import type { Row } from "../../events/kinds.js";
 import { compareText } from "../../events/rows.js";
+import { MINUTE_MS } from "../../events/time.js";
 import type { Logs } from "../logs.js";
 import { shortener } from "../sessions.js";
 
-type Reading = Row<"limit">;
+type Limit = Row<"limit">;
 
 /** One rate-limit window of a subscription, at its fullest. */
 export interface Allowance {
@@ -45,14 +46,14 @@ export function findAllowance({ events, calendar }: Logs): Allowance[] {
     .sort((a, b) => b.peakPercent - a.peakPercent || (b.windowMinutes ?? 0) - (a.windowMinutes ?? 0));
 }
 
-function inWindowOf(peak: Reading, { time, resetsAt }: Reading): boolean {
-  const windowMs = (peak.windowMinutes ?? 0) * 60_000;
+function inWindowOf(peak: Limit, { time, resetsAt }: Limit): boolean {
+  const windowMs = (peak.windowMinutes ?? 0) * MINUTE_MS;
   if (resetsAt !== null && peak.resetsAt !== null) return Math.abs(resetsAt - peak.resetsAt) <= RESET_DRIFT * windowMs;
   return time !== null && peak.time !== null && time <= peak.time && peak.time - time <= windowMs;
 }
 
 /** A session's first reading includes whatever was used elsewhere before it, so that rise goes to nobody. */
-function risesBySession(readings: Reading[]): Map<string, number> {
+function risesBySession(readings: Limit[]): Map<string, number> {
   const rises = new Map<string, number>();
   const seen = new Set<string>();
   let highest = 0;

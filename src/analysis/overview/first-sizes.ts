@@ -2,6 +2,7 @@ import { deviation, flatGroup, mean } from "d3-array";
 import { UNKNOWN_MODEL } from "../../events/model.js";
 import { compareText } from "../../events/rows.js";
 import type { EventTable } from "../../events/table.js";
+import { firstRequestsOf } from "../context/first-requests.js";
 
 /** The first requests of one harness and model. Those of subagents, which carry less, are kept apart. */
 export interface FirstRequestSizes {
@@ -16,13 +17,9 @@ export interface FirstRequestSizes {
   cold: number | null;
 }
 
-export function findFirstRequestSizes({ rows }: EventTable): FirstRequestSizes[] {
-  const firsts = rows.request.filter(
-    ({ first, summed, purpose, promptTokens }) =>
-      first && !summed && promptTokens && (purpose === "main" || purpose === "subagent"),
-  );
+export function findFirstRequestSizes(events: EventTable): FirstRequestSizes[] {
   return flatGroup(
-    firsts,
+    firstRequestsOf(events),
     ({ harness }) => harness,
     ({ model }) => model ?? UNKNOWN_MODEL,
     ({ purpose }) => purpose === "subagent",

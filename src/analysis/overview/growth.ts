@@ -1,8 +1,10 @@
 import { greatest } from "d3-array";
 import type { Request } from "../../events/kinds.js";
+import { append } from "../../events/maps.js";
 import { compareText } from "../../events/rows.js";
 import type { EventTable } from "../../events/table.js";
 import type { MissCause } from "../../events/vocabulary.js";
+import { isCompaction } from "../../events/vocabulary.js";
 import { isConversation } from "../misses/continuations.js";
 import { shortener } from "../sessions.js";
 import { costOf, share, type Totals } from "../totals.js";
@@ -83,16 +85,10 @@ export function findGrowth(events: EventTable, totals: Totals, dearest: SessionC
   };
 }
 
-function append(lists: Map<string, Request[]>, key: string, request: Request): void {
-  if (!lists.get(key)?.push(request)) lists.set(key, [request]);
-}
-
 function trace(requests: Request[]): Pick<ThreadGrowth, "promptTokens" | "compactions" | "misses"> {
   return {
     promptTokens: requests.map(({ promptTokens }) => promptTokens),
-    compactions: requests.flatMap(({ changes }, index) =>
-      changes?.some(({ part }) => part === "compaction") ? index : [],
-    ),
+    compactions: requests.flatMap(({ changes }, index) => (changes?.some(isCompaction) ? index : [])),
     misses: requests.flatMap(({ missCause: cause, missUsd }, index) =>
       cause && cause !== "compaction" ? { index, cause, costUsd: missUsd } : [],
     ),

@@ -1,3 +1,4 @@
+import { share } from "../totals.js";
 import type { Analysis } from "./analyze.js";
 
 export type Topic =
@@ -29,12 +30,7 @@ export function rankHeadlines({ totals, cost, growth, cache, rent }: Omit<Analys
   const add = (topic: Topic, found: { costUsd: number | null } | undefined | false, estimated = false): void => {
     if (!found || found.costUsd === 0) return;
     const { costUsd } = found;
-    headlines.push({
-      topic,
-      costUsd,
-      share: costUsd === null || !totals.costUsd ? null : costUsd / totals.costUsd,
-      estimated,
-    });
+    headlines.push({ topic, costUsd, share: share(costUsd, totals.costUsd), estimated });
   };
   const [cold] = cache.coldGroups;
   const { whatIf } = cache;

@@ -2,7 +2,7 @@ import type { ToolCall } from "../../events/kinds.js";
 import { valueAt } from "../../events/maps.js";
 import { compareText } from "../../events/rows.js";
 import { type EventTable, slotOf } from "../../events/table.js";
-import type { Change } from "../../events/vocabulary.js";
+import { isCompaction } from "../../events/vocabulary.js";
 import { stretchUsd } from "../../prices/cost.js";
 import { isConversation } from "../misses/continuations.js";
 import { roundUsd, share } from "../totals.js";
@@ -77,7 +77,6 @@ export function findResentResults(events: EventTable, totalUsd: number | null): 
 }
 
 const charsOf = ({ resultChars }: ToolCall): number => (resultChars ?? 0) + FRAMING_CHARS;
-const isCompaction = ({ part }: Change): boolean => part === "compaction";
 
 /** The calls whose results went back to the model. */
 function callsByRequest(events: EventTable): (ToolCall[] | undefined)[] {
