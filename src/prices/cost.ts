@@ -19,12 +19,16 @@ export function uncachedTokens({ promptTokens, cacheReadTokens, cacheWriteTokens
   return Math.max(0, promptTokens - cacheReadTokens - (cacheWriteTokens ?? 0));
 }
 
-/** The mean rate of a request's writes. With no split logged, they have the stated lifetime, or else the short one. */
-export function writeRate({ cacheWriteTokens, cacheWriteLongTokens, cacheTtlMs }: Request, rates: Rates): number {
-  const longShare =
-    cacheWriteTokens && cacheWriteLongTokens !== null
-      ? Math.min(1, cacheWriteLongTokens / cacheWriteTokens)
-      : Number((cacheTtlMs ?? 0) >= HOUR_MS);
+/** The share of its writes that has the long lifetime. With no split logged, the stated lifetime decides. */
+export function longWriteShare({ cacheWriteTokens, cacheWriteLongTokens, cacheTtlMs }: Request): number {
+  return cacheWriteTokens && cacheWriteLongTokens !== null
+    ? Math.min(1, cacheWriteLongTokens / cacheWriteTokens)
+    : Number((cacheTtlMs ?? 0) >= HOUR_MS);
+}
+
+/** The mean rate of a request's writes. */
+export function writeRate(request: Request, rates: Rates): number {
+  const longShare = longWriteShare(request);
   return longShare * rates.cacheWriteLong + (1 - longShare) * rates.cacheWrite;
 }
 

@@ -87,6 +87,12 @@ describe("rent", () => {
     });
   });
 
+  it("pays for the stated lifetime where the log does not split the writes, as the request did", () => {
+    const log = new Events();
+    log.request({ ...wholeSetup(log), promptTokens: 1000, cacheWriteTokens: 1000, cacheTtlMs: 3_600_000 });
+    expect(findRent(log.table)).toMatchObject({ costUsd: 40, cacheWriteUsd: 40 });
+  });
+
   it("puts unlogged tools ahead of the logged text", () => {
     const log = new Events();
     log.request({ ...wholeSetup(log), toolsHash: null, promptTokens: 2700, cacheReadTokens: 2100 });

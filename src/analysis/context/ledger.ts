@@ -1,6 +1,7 @@
 import type { Request } from "../../events/kinds.js";
 import { valueAt } from "../../events/maps.js";
 import type { Rates } from "../../events/vocabulary.js";
+import { longWriteShare } from "../../prices/cost.js";
 import type { Carried } from "./carried.js";
 import type { Layout } from "./layout.js";
 
@@ -119,11 +120,12 @@ function count(charge: Charge, tokens: number, rates: Rates | null): void {
 
 /** Entries with the long lifetime come before those with the short one. */
 function bandsOf(request: Request, rates: Rates): Band[] {
-  const long = request.cacheWriteLongTokens ?? 0;
+  const written = request.cacheWriteTokens ?? 0;
+  const long = Math.round(written * longWriteShare(request));
   return [
     { payment: "cacheReadUsd", size: request.cacheReadTokens, rate: rates.cacheRead },
     { payment: "cacheWriteUsd", size: long, rate: rates.cacheWriteLong },
-    { payment: "cacheWriteUsd", size: (request.cacheWriteTokens ?? 0) - long, rate: rates.cacheWrite },
+    { payment: "cacheWriteUsd", size: written - long, rate: rates.cacheWrite },
     { payment: "uncachedUsd", size: request.promptTokens, rate: rates.input },
   ];
 }
