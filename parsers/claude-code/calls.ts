@@ -34,7 +34,8 @@ interface Result {
 /** Pairs tool calls with their results. */
 export class Calls {
   permissionMode: string | undefined;
-  private readonly calls = new Map<string, Call>();
+  /** Null once nothing more can be learned of a call. */
+  private readonly calls = new Map<string, Call | null>();
   private readonly early = new Map<string, Result>();
   /** Agent types by the hash of their prompt, which is all that links a 1.0 subagent to its call. */
   private readonly briefs = new Map<number, string | null>();
@@ -65,7 +66,7 @@ export class Calls {
     const result = this.early.size ? this.early.get(id) : undefined;
     if (result) {
       this.early.delete(id);
-      this.settle(call, result);
+      this.settle(id, call, result);
     }
     return row;
   }
@@ -87,8 +88,8 @@ export class Calls {
       else if (part.text) result.output.push(part.text);
     }
     const call = this.calls.get(id);
-    if (call) this.settle(call, result);
-    else this.hold(id, result);
+    if (call) this.settle(id, call, result);
+    else if (call === undefined) this.hold(id, result);
   }
 
   /** The mod that a call used. */
@@ -121,7 +122,7 @@ export class Calls {
     if (isObject(input) && typeof input.prompt === "string") this.briefs.set(textOf(input.prompt).hash(), use.name);
   }
 
-  private settle(call: Call, result: Result): void {
+  private settle(id: string, call: Call, result: Result): void {
     const { out, hooks, mods } = this.reader;
     const { row, step, use } = call;
     if (row.failed !== null) return;
@@ -142,6 +143,7 @@ export class Calls {
     if (result.failed) hooks.readRefusal(opening, row.key, step);
     else if (row.name === "WebSearch") signOfWebSearch(out, row, step);
     if (use) mods.settle(use, row, opening);
+    else this.calls.set(id, null);
     if (use?.modKind === "agent") this.nameAgent(use, result.details?.json());
   }
 

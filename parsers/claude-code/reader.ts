@@ -35,7 +35,7 @@ export class Reader {
 
   /** A key for the current line that is the same in a fork's copy of it. */
   keyOf(line: Line): string {
-    return line.forkedFrom?.messageUuid ?? line.uuid ?? `${this.out.thread}:${this.out.time}:${this.out.line}`;
+    return line.forkedFrom?.messageUuid ?? line.uuid?.text() ?? `${this.out.thread}:${this.out.time}:${this.out.line}`;
   }
 
   /** Reads a message that has no place in a tree, and so follows the one before it. */

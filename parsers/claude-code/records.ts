@@ -80,7 +80,8 @@ const ATTACHMENT = variants(
   },
 );
 
-const PLACE = { uuid: "string", parentUuid: "string", sessionId: "name", timestamp: "time" } as const;
+// Most lines' ids are only matched with one another, for which a hash takes less time and memory than a string.
+const PLACE = { uuid: "text", parentUuid: "text", sessionId: "name", timestamp: "time" } as const;
 const LINE = {
   ...PLACE,
   isSidechain: "boolean",
@@ -123,7 +124,7 @@ const SYSTEM = {
   ...LINE,
   subtype: "name",
   content: "text",
-  logicalParentUuid: "string",
+  logicalParentUuid: "text",
   compactMetadata: { trigger: "name", preTokens: "count" },
   error: "text",
   retryInMs: "number",
@@ -132,7 +133,7 @@ const SYSTEM = {
 } as const;
 
 const NESTED_LINE = variants(
-  { uuid: "string", timestamp: "time" },
+  { uuid: "text", timestamp: "time" },
   { assistant: { message: REPLY, requestId: "string" }, user: { message: PROMPT } },
 );
 

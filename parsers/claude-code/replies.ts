@@ -20,7 +20,7 @@ interface Reply {
   promptTokens: number;
   totalTokens: number;
   /** Any further line is a copy, as when 1.0 writes a turn again on resume, and so has the wrong time. */
-  ended?: boolean;
+  ended: boolean;
 }
 
 /** Gathers the lines of each response, one for each content block, into one request. */
@@ -107,6 +107,7 @@ export class Replies {
       ref: line.requestRef,
       promptTokens,
       totalTokens,
+      ended: false,
     };
     this.replies.set(id, reply);
     if (this.unmetered?.id === id) for (const call of this.unmetered.calls) call.request = row.key;

@@ -12,7 +12,7 @@ export const SIDE_CALLS_AGENT = "model-calls";
 
 /** Reads `calls.jsonl.record`, where one line says what was sent and a descendant what came back. */
 export class SideCalls {
-  private readonly asked = new Map<string | undefined, Asked>();
+  private readonly asked = new Map<number | undefined, Asked>();
 
   constructor(private readonly reader: Reader) {}
 
@@ -21,8 +21,8 @@ export class SideCalls {
     const call = line.attachment?.type === "model_call" ? line.attachment : undefined;
     const asked = call?.sent
       ? { model: call.sent.model, agentId: call.sent.from?.runs?.[0]?.agentId, time: out.time }
-      : this.asked.get(line.parentUuid);
-    if (asked) this.asked.set(line.uuid, asked);
+      : this.asked.get(line.parentUuid?.hash());
+    if (asked) this.asked.set(line.uuid?.hash(), asked);
     if (!call?.came?.usage) return;
     const { requestId, usage, stop_reason } = call.came;
     threads.session = line.sessionId ?? threads.session;

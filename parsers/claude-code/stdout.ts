@@ -28,7 +28,7 @@ const SYSTEM = {
 } as const;
 
 const EVENT = variants(
-  { session_id: "name", uuid: "string", timestamp: "time", parent_tool_use_id: "name" },
+  { session_id: "name", uuid: "text", timestamp: "time", parent_tool_use_id: "name" },
   {
     system: SYSTEM,
     assistant: { message: REPLY, request_id: "string", error: "text" },

@@ -19,5 +19,5 @@ export function optimiseSooner(): void {
 export function spareMemoryFor(inputBytes: number): void {
   if (sparing || inputBytes < LARGE_INPUT_BYTES || NODE > 24) return;
   sparing = true;
-  setFlagsFromString("--heap-growing-percent=15");
+  setFlagsFromString("--heap-growing-percent=10");
 }

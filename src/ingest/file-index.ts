@@ -37,10 +37,10 @@ export class FileIndex {
     return current ? entry : undefined;
   }
 
-  set({ path, stamp, root }: FoundFile, { notes, rows, lasting }: ParsedFile): void {
+  set({ path, stamp, root }: FoundFile, { notes, blocks, lasting }: ParsedFile): void {
     if (stamp === null || !lasting) return;
     const shard = this.shardOf(root);
-    shard.entries.set(path, { stamp, notes, rows });
+    shard.entries.set(path, { stamp, notes, blocks });
     shard.changed = true;
   }
 

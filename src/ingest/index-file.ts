@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { closeSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { crc32 } from "node:zlib";
+import { sum } from "d3-array";
 import { aligned } from "./packed-rows.js";
 import type { FileNotes } from "./parse-file.js";
 
@@ -11,7 +12,7 @@ import type { FileNotes } from "./parse-file.js";
 export interface IndexEntry {
   stamp: string;
   notes: FileNotes;
-  rows: Uint8Array;
+  blocks: Uint8Array[];
 }
 
 interface Contents {
@@ -31,7 +32,7 @@ export function readIndexFile(path: string, readerHash: string): Map<string, Ind
     const contents: Contents = JSON.parse(bytes.toString("utf8", HEADER_BYTES, at));
     if (contents.readerHash !== readerHash) return entries;
     for (const [file, stamp, notes, rowBytes] of contents.entries) {
-      entries.set(file, { stamp, notes, rows: bytes.subarray(at, at + rowBytes) });
+      entries.set(file, { stamp, notes, blocks: [bytes.subarray(at, at + rowBytes)] });
       at += rowBytes;
     }
     return entries;
@@ -43,15 +44,20 @@ export function readIndexFile(path: string, readerHash: string): Map<string, Ind
 export function writeIndexFile(path: string, readerHash: string, entries: Map<string, IndexEntry>): void {
   const contents: Contents = {
     readerHash,
-    entries: [...entries].map(([file, { stamp, notes, rows }]) => [file, stamp, notes, rows.length]),
+    entries: [...entries].map(([file, { stamp, notes, blocks }]) => [
+      file,
+      stamp,
+      notes,
+      sum(blocks, ({ length }) => length),
+    ]),
   };
   const json = JSON.stringify(contents);
   // Packed rows must start at a multiple of four bytes.
   const head = Buffer.alloc(HEADER_BYTES + aligned(Buffer.byteLength(json)), " ");
   head.write(json, HEADER_BYTES);
   head.writeUInt32LE(head.length - HEADER_BYTES, 4);
-  const packs = [...entries.values()].map(({ rows }) => rows).filter(({ length }) => length);
-  const checksum = packs.reduce((sum, pack) => crc32(pack, sum), crc32(head.subarray(4)));
+  const packs = [...entries.values()].flatMap(({ blocks }) => blocks).filter(({ length }) => length);
+  const checksum = packs.reduce((before, pack) => crc32(pack, before), crc32(head.subarray(4)));
   head.writeUInt32LE(checksum, 0);
 
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });

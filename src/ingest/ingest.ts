@@ -68,12 +68,12 @@ async function readFiles(
 
   const unpacker = new Unpacker();
   for (const [at, file] of files.entries()) {
-    const { notes, rows } = (known[at] ?? parsed.get(file.path)) as { notes: FileNotes; rows: Uint8Array };
+    const { notes, blocks } = (known[at] ?? parsed.get(file.path)) as { notes: FileNotes; blocks: Uint8Array[] };
     parsed.delete(file.path);
     reading.problems.push(...notes.problems);
     if (notes.summary) {
       reading.sources.push({ path: file.path, bytes: file.bytes, ...notes.summary });
-      unpacker.add(rows);
+      for (const block of blocks) unpacker.add(block);
     } else if (!notes.problems.length) reading.unrelatedFiles++;
   }
   reading.problems.push(...indexProblems);

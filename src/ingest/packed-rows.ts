@@ -121,7 +121,8 @@ export function aligned(bytes: number): number {
   return 4 * Math.ceil(bytes / 4);
 }
 
-export function packRows(rows: EventRows): Uint8Array<ArrayBuffer> {
+/** The blocks may be kept apart or joined. */
+export function packRows(rows: EventRows): Uint8Array<ArrayBuffer>[] {
   const blocks: Buffer<ArrayBuffer>[] = [];
   let block = new Block();
   for (const [index, kind] of KINDS.entries()) {
@@ -133,7 +134,7 @@ export function packRows(rows: EventRows): Uint8Array<ArrayBuffer> {
       block = new Block();
     }
   }
-  return blocks.length ? Buffer.concat([...blocks, block.bytes()]) : block.bytes();
+  return [...blocks, block.bytes()];
 }
 
 /** Gathers the rows of many files. */

@@ -21,8 +21,8 @@ export interface FileNotes {
 
 export interface ParsedFile {
   notes: FileNotes;
-  /** As `packRows` gives them. */
-  rows: Uint8Array<ArrayBuffer>;
+  /** Its rows, as `packRows` gives them. */
+  blocks: Uint8Array<ArrayBuffer>[];
   /** False when reading the same file again might give something else. */
   lasting: boolean;
 }
@@ -42,14 +42,14 @@ export async function parseFile(path: string, { formats, mods, texts, onPosition
   if (problem) source.problem(problem, null);
 
   let summary: FileNotes["summary"] = null;
-  let rows = new Uint8Array();
+  let blocks: ParsedFile["blocks"] = [];
   if (format) {
     const out = new Recorder({ mods, texts, onProblem: source.problem });
     try {
       await format.parse(source, out);
       const label = labelRows(path, out);
       const threads = out.rows.thread.map(({ key }) => key);
-      rows = packRows(out.rows);
+      blocks = packRows(out.rows);
       summary = { label, format: format.name, threads, unknownRecords: [...out.unknownRecords.values()] };
     } catch (error) {
       if (!(error instanceof UnrelatedFile)) notes.fail(path, error);
@@ -57,7 +57,7 @@ export async function parseFile(path: string, { formats, mods, texts, onPosition
   }
   const watched = [...notes.watched];
   const lasting = !notes.refused && watched.every(([, stamp]) => stamp !== null);
-  return { notes: { summary, problems: notes.problems.all(), watched }, rows, lasting };
+  return { notes: { summary, problems: notes.problems.all(), watched }, blocks, lasting };
 }
 
 /** A label comes from the content and the base name, so that it is the same wherever the file is kept. */

@@ -3,4 +3,7 @@ import { FORMATS } from "../../parsers/registry.js";
 import { work } from "./work-queue.js";
 
 const { queue, thread } = workerData;
-for await (const finished of work(queue, thread, FORMATS)) parentPort?.postMessage(finished, [finished[1].rows.buffer]);
+for await (const finished of work(queue, thread, FORMATS)) {
+  const handedOver = finished[1].blocks.map(({ buffer }) => buffer);
+  parentPort?.postMessage(finished, handedOver);
+}

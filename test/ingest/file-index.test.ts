@@ -85,7 +85,7 @@ test("other declared mods have an index of their own", async () => {
 
 test("an index written by other code is not used", () => {
   const path = join(folder, "index");
-  writeIndexFile(path, "one build", new Map([["a", { stamp: "1", notes: {}, rows: new Uint8Array(4) }]]));
+  writeIndexFile(path, "one build", new Map([["a", { stamp: "1", notes: {}, blocks: [new Uint8Array(4)] }]]));
   expect(readIndexFile(path, "one build").size).toBe(1);
   expect(readIndexFile(path, "another build").size).toBe(0);
 });
