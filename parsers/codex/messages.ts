@@ -17,7 +17,7 @@ type Content = readonly { readonly text?: Text }[] | Text | undefined;
 /** The text of a message or an output, which is a string or a list of parts. Images have none. */
 export function textsOf(content: Content): Text[] {
   if (!content || "isString" in content) return content ? [content] : [];
-  return content.flatMap(({ text }) => (text ? [text] : []));
+  return content.map(({ text }) => text).filter((text) => text !== undefined);
 }
 
 /** Sorts the user's and the developer's messages into setup text, mods' actions and conversation. */
@@ -34,8 +34,8 @@ export class Messages {
   read(message: Case<Item, "message">, kept: boolean): Text[] {
     const { content, role = "user" } = message;
     const kinds = message.internal_chat_message_metadata_passthrough?.content_item_kinds;
-    const parts = Array.isArray(content) ? content : [{ text: content }];
-    return parts.flatMap(({ text }, index) => (text && !this.take(role, text, kinds?.[index], kept) ? [text] : []));
+    const texts = Array.isArray(content) ? content.map(({ text }) => text) : [content];
+    return texts.filter((text, index): text is Text => !!text && !this.take(role, text, kinds?.[index], kept));
   }
 
   /** What a person typed, or a parent's task for its subagent. */

@@ -36,7 +36,7 @@ export function mcpServer(name: string): string | undefined {
 
 /** The tools that a script calls and that log nothing when they run. Other `tools.x(` are taken to be quoted code. */
 export function silentToolsIn(script: string): Set<string> {
-  const named = script.match(/(?<=\btools\.)\w+(?=\()/g) ?? [];
+  const named = Array.from(script.matchAll(/\btools\.(\w+)\(/g), ([, name]) => name as string);
   const isTool = (name: string): boolean => GROUPS.has(name) || /^mod_|[a-z]__[a-z]/.test(name);
   return new Set(named.filter((name) => isTool(name) && !LEAVES_EVENT.test(name) && !RESOURCE_TOOL.test(name)));
 }

@@ -83,7 +83,7 @@ export class ToolCalls {
     }
     call.answered = true;
     // A script's error is its last part.
-    const openings = output.flatMap((text, index) => (index && index < output.length - 1 ? [] : [text.head(200)]));
+    const openings = output.filter((_, index) => !index || index === output.length - 1).map((text) => text.head(200));
     for (const opening of openings) {
       const name = BLOCKED_BY_HOOK.exec(opening)?.[1];
       if (name) this.thread.act({ key: `${row.key}:hook`, name, modKind: "hook", action: "blocked" });

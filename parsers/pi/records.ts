@@ -137,7 +137,7 @@ type Content = Parsed<typeof CONTENT> | undefined;
 
 export function textsOf(content: Content): Text[] {
   if (!Array.isArray(content)) return content?.isString ? [content] : [];
-  return content.flatMap((block) => (block.type === "text" && block.text ? [block.text] : []));
+  return content.map((block) => (block.type === "text" ? block.text : undefined)).filter((text) => text !== undefined);
 }
 
 export function sizeOf(texts: Text[]): number {

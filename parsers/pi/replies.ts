@@ -64,8 +64,12 @@ export class Replies {
     path.model = model;
     path.provider = message.provider ?? path.provider;
     if (completed) {
-      if (request?.promptTokens) Object.assign(path, { previous: request, changes: [] });
-      Object.assign(path, { fresh: false, prompted: false, summaryRequest: null });
+      if (request?.promptTokens) {
+        path.previous = request;
+        path.changes = [];
+      }
+      path.fresh = path.prompted = false;
+      path.summaryRequest = null;
     }
     path.settled = message.stopReason === "stop";
     return request;

@@ -50,7 +50,8 @@ export class Session {
     if (printed && time === undefined && entry.type !== "compaction_end" && entry.type !== "thinking_level_changed")
       return;
     out.time = time ?? out.time;
-    const path = { ...this.pathTo(entry), line: out.line };
+    const path = { ...this.pathTo(entry) };
+    path.line = out.line;
     const age = (time ?? Number.NaN) - (header.timestamp ?? Number.NaN);
     if (printed && !this.keys.size && age > START_UP_MS) path.fresh = false;
     const copied = !!this.source && age < 0;

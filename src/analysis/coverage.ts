@@ -49,6 +49,7 @@ export interface UnpricedModel {
 export function coverageOf({ events, reading, prices, calendar }: Logs): Coverage {
   const { rows } = events;
   const sessions = activeSessions(rows);
+  const files = new Set(rows.thread.map(({ file }) => file));
   const withUsage = new Set<string>();
   const unpriced = new Map<string, UnpricedModel>();
   const counts = {
@@ -60,6 +61,7 @@ export function coverageOf({ events, reading, prices, calendar }: Logs): Coverag
   };
   const logged = { requests: 0, loggedCostUsd: 0, costUsd: 0 };
   for (const request of rows.request) {
+    files.add(request.file);
     withUsage.add(request.session);
     if (request.outputPartial) counts.partialOutputRequests++;
     if (request.summed) counts.summedRequests++;
@@ -93,7 +95,7 @@ export function coverageOf({ events, reading, prices, calendar }: Logs): Coverag
       ...new Set(rows.thread.filter(({ session }) => sessions.has(session)).map(({ harness }) => harness)),
     ].sort(),
     sessions: sessions.size,
-    files: new Set([...rows.thread, ...rows.request].map(({ file }) => file)).size,
+    files: files.size,
     period: periodOf(rows.request.length ? rows.request : rows.thread, calendar),
     timezone: calendar.timezone,
     problems: reading.problems.length,

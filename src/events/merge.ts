@@ -1,8 +1,6 @@
 import type { Kind, Request, Row } from "./kinds.js";
 import { byKind, columnsOf } from "./rows.js";
 
-const PARSED = byKind((kind) => columnsOf(kind).flatMap(([name, { life }]) => (life === "parsed" ? [name] : [])));
-
 export const USAGE = [
   "promptTokens",
   "cacheReadTokens",
@@ -12,20 +10,25 @@ export const USAGE = [
   "reasoningTokens",
   "loggedCostUsd",
 ] as const;
+type Counts = Record<(typeof USAGE)[number], number | null>;
+
 const BODY = ["toolsHash", "systemHash", "preambleHash", "effort", "settings", "messages"] as const;
 /** Where a row sits in its conversation. A copy may be re-parented, so only the owner is believed. */
 const OWNERS_ONLY = ["previous", "first", "changes", "parent", "forkedFrom"];
 const NEVER_FILLED_IN = new Set([...OWNERS_ONLY, ...USAGE, "summed", "outputPartial"]);
+const FILLED_IN = byKind((kind) =>
+  columnsOf(kind).flatMap(([name, { life }]) => (life === "parsed" && !NEVER_FILLED_IN.has(name) ? [name] : [])),
+);
 
 /** Folds another sighting of an event into the row that owns it. */
 export function mergeInto<K extends Kind>(kind: K, owner: Row<K>, other: Row<K>): void {
   if (kind === "request") mergeRequest(owner as Request, other as Request);
   if (kind === "tally" && tokens(other as Row<"tally">) > tokens(owner as Row<"tally">)) {
-    for (const name of USAGE) Object.assign(owner, { [name]: (other as Row<"tally">)[name] });
+    for (const name of USAGE) (owner as Counts)[name] = (other as Counts)[name];
   }
   const target: Record<string, unknown> = owner;
   const source: Record<string, unknown> = other;
-  for (const name of PARSED[kind]) if (target[name] === null && !NEVER_FILLED_IN.has(name)) target[name] = source[name];
+  for (const name of FILLED_IN[kind]) target[name] ??= source[name];
 }
 
 function mergeRequest(owner: Request, other: Request): void {
@@ -35,7 +38,8 @@ function mergeRequest(owner: Request, other: Request): void {
   // A count that one sighting lacks can come from the other only if both saw the same prompt.
   const samePrompt = owner.promptTokens === other.promptTokens && owner.cacheReadTokens === other.cacheReadTokens;
   const [best, rest] = better > 0 ? [other, owner] : [owner, other];
-  for (const name of USAGE) Object.assign(owner, { [name]: best[name] ?? (samePrompt ? rest[name] : null) });
+  const counts: Counts = owner;
+  for (const name of USAGE) counts[name] = best[name] ?? (samePrompt ? rest[name] : null);
   if (better > 0) {
     owner.outputPartial = other.outputPartial;
     owner.summed = other.summed;

@@ -50,14 +50,16 @@ function namesExactly(match: MatchLogic, name: string): boolean {
   return name.includes(listed) && RELEASE_SUFFIX.test(name.slice(name.indexOf(listed) + listed.length));
 }
 
-function listingOf(name: string, { model, provider }: PriceCalculation): Listing {
+function listingOf(name: string, { model, provider, model_price: price }: PriceCalculation): Listing {
   const bands = (time: number, priceContext?: Record<string, string>): Band[] =>
     bandsOf(
       calcPrice({}, name, { providerId: provider.id, timestamp: new Date(time), priceContext })?.model_price ?? {},
     );
+  const dated = Array.isArray(model.prices) ? model.prices : undefined;
   return {
-    hourly: Array.isArray(model.prices) && model.prices.some(({ constraint }) => constraint?.type === "time_of_date"),
-    bandsAt: bands,
+    hourly: !!dated?.some(({ constraint }) => constraint?.type === "time_of_date"),
+    // Asking the library takes long, and most models have had one price only.
+    bandsAt: dated ? bands : () => bandsOf(price),
     tierBandsAt(time, tier) {
       const tiered = bands(time, tier === "batch" ? { processing: tier } : { service_tier: tier });
       // The library answers with the standard price for a tier that it does not know.

@@ -65,12 +65,11 @@ export class FirstRequests {
   private usualFirst(request: Request, own: Prefix): Request | undefined {
     // A partial read is set against another prefix only if the logs show how the two differ.
     const comparable = (first: Request): boolean => !isWarm(request) || this.difference(first, request) !== undefined;
-    const lists = [
-      recentBefore(own.firsts, request, RECENT).filter(isWarm),
-      recentBefore(own.peers.firsts, request, RECENT).filter((first) => isWarm(first) && comparable(first)),
-      isWarm(request) ? [] : (this.warmPrefix(request, own)?.firsts.slice(0, RECENT).filter(isWarm) ?? []),
-    ];
-    const warm = lists.find((list) => list.length)?.sort((a, b) => a.cacheReadTokens - b.cacheReadTokens) ?? [];
+    let warm = recentBefore(own.firsts, request, RECENT).filter(isWarm);
+    if (!warm.length) warm = recentBefore(own.peers.firsts, request, RECENT).filter(isWarm).filter(comparable);
+    if (!warm.length && !isWarm(request))
+      warm = this.warmPrefix(request, own)?.firsts.slice(0, RECENT).filter(isWarm) ?? [];
+    warm.sort((a, b) => a.cacheReadTokens - b.cacheReadTokens);
     return warm[Math.floor((warm.length - 1) / 2)];
   }
 
