@@ -9,7 +9,7 @@ import { measure, systemParts, toolParts } from "./bodies/parts.js";
 import { type Prompt, readPrompt } from "./bodies/prompt.js";
 import { type Reply, readReply } from "./bodies/reply.js";
 import { type Client, identify } from "./client.js";
-import { type Exchange, pathOf } from "./exchange.js";
+import { apiOf, type Exchange, pathOf } from "./exchange.js";
 import { addRequest } from "./requests.js";
 import { type Call, placeCalls } from "./threads.js";
 import { TracedTools } from "./tools.js";
@@ -37,8 +37,8 @@ export class Capture {
       if (!/(?<!\/v1)\/messages\/?$/.test(path)) out.problem("the request's body is missing or is not JSON", line);
       return;
     }
-    if (!(body.messages ?? body.input) || !(body.model ?? body.anthropic_version)) return;
-    const api = path.includes("/responses") ? "responses" : path.includes("/chat/") ? "chat" : "messages";
+    const api = apiOf(exchange.url);
+    if (!api || !(body.messages ?? body.input) || !(body.model ?? body.anthropic_version)) return;
     const prompt = readPrompt(api, body);
     const reply = readReply(exchange.reply);
     const client = identify(exchange, body, prompt);

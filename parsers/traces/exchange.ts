@@ -3,7 +3,9 @@ import { isObject, type Text } from "../fields.js";
 
 export type Json = Record<string, unknown>;
 
-export interface Headers {
+export type Api = "messages" | "responses" | "chat";
+
+interface Headers {
   requestId?: string;
   userAgent?: string;
   session?: string;
@@ -38,7 +40,16 @@ export function readHeaders(request: HeaderList = [], response: HeaderList = [])
   };
 }
 
-const ENDPOINT = /(\/messages|\/responses(\/compact)?|\/chat\/completions|:(stream)?rawPredict)\/?$/i;
+/** By the end of the path, since a gateway may put anything before it. */
+const ENDPOINTS: [RegExp, Api][] = [
+  [/(\/messages|:(stream)?rawPredict)\/?$/i, "messages"],
+  [/\/responses(\/compact)?\/?$/i, "responses"],
+  [/\/chat\/completions\/?$/i, "chat"],
+];
+
+export function apiOf(url: string): Api | undefined {
+  return ENDPOINTS.find(([ending]) => ending.test(pathOf(url)))?.[1];
+}
 
 export function pathOf(url: string): string {
   return url.replace(/[?#].*/s, "");
@@ -46,7 +57,7 @@ export function pathOf(url: string): string {
 
 /** Other services have a `/messages` too, so the body has the last word. */
 export function mayBeModelCall(method: string | undefined, url: string | undefined): url is string {
-  return url !== undefined && ENDPOINT.test(pathOf(url)) && /^(POST|WEBSOCKET)$/i.test(method ?? "POST");
+  return url !== undefined && apiOf(url) !== undefined && /^(POST|WEBSOCKET)$/i.test(method ?? "POST");
 }
 
 /** Undefined for text that is not JSON. The parser's own message would quote the text. */

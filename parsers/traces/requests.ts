@@ -4,9 +4,9 @@ import type { Purpose } from "../../src/events/vocabulary.js";
 import type { Recorder } from "../recorder.js";
 import type { Reply } from "./bodies/reply.js";
 import { settingColumns } from "./bodies/settings.js";
-import { type Api, tierOf, usageColumns } from "./bodies/usage.js";
+import { tierOf, usageColumns } from "./bodies/usage.js";
 import type { Client } from "./client.js";
-import { type Exchange, type Json, nameAt } from "./exchange.js";
+import { type Api, type Exchange, type Json, nameAt } from "./exchange.js";
 
 const PASSES_ASIDE = new Map<string | undefined, Purpose>([
   ["compaction", "compaction"],

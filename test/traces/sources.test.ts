@@ -143,6 +143,13 @@ describe("HAR", () => {
     expect(request).toMatchObject([{ promptTokens: 1000, outputTokens: 1, outputPartial: true }]);
   });
 
+  it.each(["/chat/v1/messages", "/responses-proxy/v1/messages"])("knows the API of %s by its end", async (path) => {
+    const { request } = await rowsOf({
+      capture: new Traffic().call(OPENING, { prompt: 1000, read: 900 }, { path }).har,
+    });
+    expect(pluck(request, "promptTokens", "cacheReadTokens")).toEqual([[1000, 900]]);
+  });
+
   it("counts each pass of a reply once", async () => {
     const pass = (type, input, model) => ({ type, model, input_tokens: input, output_tokens: 5 });
     const iterations = [pass("message", 100), pass("advisor_message", 700, "claude-opus-5-5"), pass("message", 130)];

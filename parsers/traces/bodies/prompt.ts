@@ -1,12 +1,10 @@
-import { type Json, objectAt, objectsIn, stringAt } from "../exchange.js";
+import { type Api, type Json, objectAt, objectsIn, stringAt } from "../exchange.js";
 import { canonical, textBlocks } from "./canonical.js";
-import type { Api } from "./usage.js";
 
 const BILLING_HEADER = "x-anthropic-billing-header";
 
 /** A request's body in the order that the provider reads it, and in canonical spelling. */
 export interface Prompt {
-  api: Api;
   tools: Json[];
   system: string[];
   messages: Json[];
@@ -30,7 +28,6 @@ export function readPrompt(api: Api, body: Json): Prompt {
     if (!system.length && isInstruction(messages[0])) system = textsIn(messages.shift()?.content);
   }
   return {
-    api,
     tools: withoutDeferred(tools),
     system: system.filter((text) => !text.startsWith(BILLING_HEADER)),
     messages,

@@ -1,8 +1,8 @@
 import { fingerprint } from "../../../src/events/fingerprint.js";
 import type { Request } from "../../../src/events/kinds.js";
 import { CACHE_KEY_SETTING } from "../../../src/events/vocabulary.js";
-import { type Json, nameAt, objectAt, objectsIn } from "../exchange.js";
-import { type Api, tierOf } from "./usage.js";
+import { type Api, type Json, nameAt, objectAt, objectsIn } from "../exchange.js";
+import { tierOf } from "./usage.js";
 
 const LIFETIMES_MS = new Map<unknown, number>(
   Object.entries({ "5m": 5, "30m": 30, "1h": 60, "12h": 720, "24h": 1440 }).map(([ttl, minutes]) => [

@@ -1,5 +1,6 @@
 import type { Request } from "../../../src/events/kinds.js";
 import { list, type Parsed } from "../../fields.js";
+import type { Api } from "../exchange.js";
 
 const CACHE_DETAILS = {
   cached_tokens: "count",
@@ -36,7 +37,6 @@ export const USAGE = {
 } as const;
 
 export type Usage = Parsed<typeof USAGE>;
-export type Api = "messages" | "responses" | "chat";
 
 /** Anthropic's input is only the uncached rest. OpenAI's is the whole, of which reads and writes are parts. */
 export function usageColumns(api: Api, usage: Usage): Partial<Request> {
