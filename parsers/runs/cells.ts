@@ -6,6 +6,8 @@ const MISSING = /^([-–—?]*|n\/?a|#n\/a|null|none|nan|\\N)$/i;
 /** Spreadsheets save their truth values in the user's language. */
 const YES = /^(true|yes|y|pass(ed)?|resolved|success|✓|✔|wahr|vrai|verdadero|vero|waar)$/i;
 const NO = /^(false|no|n|fail(ed|ure)?|unresolved|✗|✘|falsch|faux|falso|onwaar)$/i;
+/** pandas writes 0 as `0.0` in a column that has a gap. */
+const ENDED_WELL = /^(0([.,]0+)?|ok|success|pass(ed)?|resolved)$/i;
 const SPELLING: Record<DecimalMark, RegExp> = {
   ".": /^(\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3}|(?=\.\d))(\.\d*)?(e[-+]?\d+)?$/i,
   ",": /^(\d+|[1-9]\d{0,2}(\.\d{3})+|(?=,\d))(,\d*)?(e[-+]?\d+)?$/i,
@@ -84,7 +86,7 @@ export function numberColumns({ titles, rows, delimiter }: Sheet, given?: Decima
 /** A type's name, from a cell that may hold a flag or a whole message. Null when the run ended normally. */
 export function errorIn(cell: SheetCell | undefined, flagged: string): string | null {
   const text = String(cell);
-  if (isMissing(cell) || /^(0|ok|success)$/i.test(text) || (NO.test(text) && !/^fail/i.test(text))) return null;
-  if (text === "1" || YES.test(text)) return flagged;
+  if (isMissing(cell) || ENDED_WELL.test(text) || (NO.test(text) && !/^fail/i.test(text))) return null;
+  if (/^1([.,]0+)?$/.test(text) || YES.test(text)) return flagged;
   return /^[\w.-]{1,48}(?=$|:\s)/.exec(text)?.[0] ?? (/time.?out|timed.?out/i.test(text) ? "Timeout" : flagged);
 }

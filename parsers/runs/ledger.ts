@@ -101,7 +101,7 @@ function readBytes(path: string): Buffer {
 
 function placeRoles(
   name: string,
-  { titles }: Sheet,
+  { titles, rows }: Sheet,
   numbers: NumberColumn[],
   given: [string, string][],
 ): Map<string, number> {
@@ -120,8 +120,11 @@ function placeRoles(
     const fits = (place: number): boolean => {
       const column = numbers[place];
       if (!column || taken.has(place)) return false;
-      // An `output` column of text is no count of tokens, and a `timeout` of 900 is a limit and no flag.
-      if (role === "timeout") return column.numbers.every((value) => !value || value === 1);
+      // A `timeout` of 900 or `15 min` is a limit and no flag.
+      const isLimit = (value: number | undefined, at: number): boolean =>
+        value === undefined ? /^\d/.test(String(rows[at]?.cells[place])) : value !== 0 && value !== 1;
+      if (role === "timeout") return !column.numbers.some(isLimit);
+      // An `output` column of text is no count of tokens.
       return !Object.hasOwn(MEASURES, role) || column.numeric || !column.fault || role === "costUsd";
     };
     const place = titlesFor(role)

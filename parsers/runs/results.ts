@@ -8,14 +8,14 @@ import { isTrialResult, trialOf } from "./harbor.js";
 import { gradingOf, isSummary, reportOf } from "./swe-bench.js";
 
 /** A summary of all of SWE-bench is under 1 MB. Anything far larger is a trace or a trajectory. */
-const LARGEST_RESULT_BYTES = 8 * 2 ** 20;
+const LARGEST_GRADING_BYTES = 8 * 2 ** 20;
 
 /** Finds the Harbor trials and SWE-bench gradings among an arm's files. */
 export function readResults(found: Found[], problems: Problem[]): Pick<ArmFolder, "trials" | "gradings"> {
   const folder: Pick<ArmFolder, "trials" | "gradings"> = { trials: [], gradings: [] };
-  const read = (file: string, use: (json: unknown) => void): void => {
+  const read = (file: string, largestBytes: number, use: (json: unknown) => void): void => {
     try {
-      const text = statSync(file).size > LARGEST_RESULT_BYTES ? "" : legacyHookDecode(readFileSync(file));
+      const text = statSync(file).size > largestBytes ? "" : legacyHookDecode(readFileSync(file));
       if (/"(task_name|trial_name|total_instances|submitted_ids|resolved_ids|resolved)"/.test(text))
         use(JSON.parse(text));
     } catch (error) {
@@ -30,7 +30,10 @@ export function readResults(found: Found[], problems: Problem[]): Pick<ArmFolder
     .map((root) => ({ path: join(root, "result.json"), root: dirname(root) }))
     .filter(({ path }) => existsSync(path));
   for (const { path, root } of [...above, ...found].filter((file) => basename(file.path) === "result.json")) {
-    read(path, (json) => isTrialResult(json) && folder.trials.push(trialOf(json, { path: dirname(path), root })));
+    // A trial's result may hold the agent's whole transcript.
+    read(path, Number.POSITIVE_INFINITY, (json) => {
+      if (isTrialResult(json)) folder.trials.push(trialOf(json, { path: dirname(path), root }));
+    });
   }
 
   const files = found
@@ -39,7 +42,7 @@ export function readResults(found: Found[], problems: Problem[]): Pick<ArmFolder
   const trialFolders = new Set(folder.trials.map((trial) => trial.folder.path));
   const reported = new Map<string, Grading>();
   for (const file of files.filter((name) => !foldersAbove(name).some((above) => trialFolders.has(above)))) {
-    read(file, (json) => {
+    read(file, LARGEST_GRADING_BYTES, (json) => {
       if (isSummary(json)) folder.gradings.push(gradingOf(json, file));
       const report = reportOf(json);
       if (!report) return;

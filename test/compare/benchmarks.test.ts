@@ -175,3 +175,13 @@ test("a result saved as UTF-16 is read, and a cut summary is named", () => {
   expect(findingsIn(files, ARMS).of("pass").estimate).toBe(1);
   expect(compareIn(files, ARMS).stderr).toContain("run.json: not valid JSON");
 });
+
+test("a trial's result is read however large it is", () => {
+  const agent_result = { metadata: { transcript: "x".repeat(9 * 2 ** 20) } };
+  const files = {
+    "a/t1/result.json": trialResult("t", 1),
+    "b/t1/result.json": trialResult("t", 1),
+    "b/t2/result.json": trialResult("t", 0, { agent_result }),
+  };
+  expect(findingsIn(files, ARMS).of("pass").armValue).toBe(0.5);
+});

@@ -138,3 +138,33 @@ test.each([
     stderr: expect.stringContaining(`row 2, column "${column}": ${cause}`),
   });
 });
+
+test.each([
+  ["timeout", ["0.0", "1.0", ""], [null, "Timeout", null]],
+  ["timeout", ["no", "yes", "timed out"], [null, "Timeout", "Timeout"]],
+  ["timeout", ["900s", "15 min", "1h"], [null, null, null]],
+  ["error", ["0.0", "1.0", "137"], [null, "Error", "137"]],
+  ["error", ["passed", "resolved", "failed"], [null, null, "failed"]],
+])("a column %s of %j gives the errors %j", (column, cells, errors) => {
+  const { rows } = read(`arm,task,${column}\n${cells.map((cell) => `a,t,${cell}\n`).join("")}`);
+  expect(rows.map(({ error }) => error)).toEqual(errors);
+});
+
+test("a bar in points is never judged in percent", () => {
+  // From 40% to 44% is 4 points, and 10% of the baseline.
+  const files = { "runs.csv": "arm,task,pass,reward\na,t,0.4,0.4\nb,t,0.44,0.44\n" };
+  const args = ["--runs", "runs.csv", "--metric", "pass", "--estimator", "ratio-of-totals", "--bar"];
+  expect(findingsIn(files, [...args, "pass 5 points higher"]).bars).toMatchObject([{ change: 0.04, met: false }]);
+  expect(findingsIn(files, [...args, "pass 5% higher"]).bars).toMatchObject([{ change: 0.1, met: true }]);
+  expect(compareIn(files, [...args, "reward 5 points higher"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('"reward" is not a share'),
+  });
+});
+
+test("a share of input leaves out the runs whose input is missing", () => {
+  const rows = ["a,t,1000,500,0.5,100", "a,u,,900,0.9,100", "b,t,1000,500,0.5,100"];
+  const files = { "runs.csv": `arm,task,input,cached,hit_rate,firstReadTokens\n${rows.join("\n")}` };
+  const { arms, pairs } = findingsIn(files, ["--runs", "runs.csv"]);
+  expect([arms[0].cachedShare, pairs[0].confounds]).toEqual([0.5, []]);
+});

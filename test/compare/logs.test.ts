@@ -162,3 +162,58 @@ test("--anonymize keeps folder and project names out of every file, and --replay
   for (const name of ["report.md", "report.html", "runs.csv", ...pages])
     expect(text(name)).not.toMatch(/moonshot|crumb/);
 });
+
+test("a manifest's row without a path does not take a run that another row names", () => {
+  const manifest = "arm,task,path,pass\na,x,a/1.jsonl,1\na,x,,0\nb,x,b/1.jsonl,1\n";
+  const { runs, of } = find({ "a/1.jsonl": run(1000), "b/1.jsonl": run(500), "m.csv": manifest }, "--runs", "m.csv");
+  expect(runs.map(({ promptTokens, pass }) => [promptTokens, pass])).toEqual([
+    [1000, 1],
+    [null, 0],
+    [500, 1],
+  ]);
+  expect(of("pass").baselineValue).toBe(0.5);
+});
+
+test("with runs.csv as the manifest, a bar on cost still goes by the logs", () => {
+  const { cwd } = compareIn(records({ "a/1.jsonl": run([1000, 1000]), "b/1.jsonl": run([500, 1500]) }), [
+    ...ARMS,
+    "--out",
+    "out",
+  ]);
+  const args = [...ARMS, "--runs", "out/runs.csv", "--max-requests", "1", "--bar", "cost 40% lower"];
+  expect(findingsIn(cwd, args).bars[0]).toMatchObject({ pricing: "as-paid", estimate: 0.5, met: true });
+});
+
+test("a wall time from the logs starts at the first prompt, whenever a manifest says that the run began", () => {
+  const logs = {
+    "a/1.jsonl": run(1000),
+    "b/1.jsonl": run(1000),
+    "m.csv": "path,started_at\na/1.jsonl,2026-11-02T08:50:00Z\n",
+  };
+  expect(find(logs, "--runs", "m.csv").of("wall-time").estimate).toBe(1);
+});
+
+test("a pattern may number the attempts from zero", () => {
+  const logs = {
+    "a/x-1.jsonl": run(4000),
+    "a/x-0.jsonl": run(1000),
+    "b/x-0.jsonl": run(9000),
+    "b/x-1.jsonl": run(2000),
+  };
+  const found = find(logs, "--task-pattern", "(?<task>x)-(?<attempt>\\d)", "--where", "attempt=1");
+  expect(found.of("cost").estimate).toBe(0.5);
+});
+
+test("--where goes by the figures that are compared, and not by a manifest's that they replaced", () => {
+  const logs = {
+    "a/1.jsonl": run(1000),
+    "a/2.jsonl": run(9000),
+    "a/3.jsonl": run([3000, 3000]),
+    "b/1.jsonl": run(500),
+    "m.csv": "path,pass,error,requests\na/1.jsonl,yes,,1\na/2.jsonl,yes,Timeout,1\na/3.jsonl,no,,1\nb/1.jsonl,yes,,1\n",
+  };
+  const { cwd, of } = find(logs, "--runs", "m.csv", "--errors-fail", "--where", "pass=yes");
+  expect(of("input").baselineValue).toBe(1000);
+  const short = findingsIn(cwd, [...ARMS, "--runs", "m.csv", "--where", "requests=1"]);
+  expect(short.of("input").baselineValue).toBe(5000);
+});

@@ -29,12 +29,8 @@ export function adjusted(experiment: Experiment, { errorsFail, coldStart, tuned 
   for (const run of uncut) run.error = REQUEST_LIMIT;
   if (uncut.length) notices.push({ kind: "not-cut", count: uncut.length, names: [] });
 
-  // With no outcome anywhere, the failures alone would make a pass rate of zero.
-  const outcomes = ["pass", "reward"].filter((outcome) => runs.some(({ values }) => values.has(outcome)));
-  for (const { error, values } of runs) {
-    if (error === REQUEST_LIMIT || (errorsFail && error !== null))
-      for (const outcome of outcomes) values.set(outcome, 0);
-  }
+  const failed = runs.filter(({ error }) => error === REQUEST_LIMIT || (errorsFail && error !== null));
+  for (const outcome of ["pass", "reward"] as const) fail(failed, outcome, runs);
 
   if (coldStart) {
     if (!runs.some(({ values }) => values.has("coldCostUsd"))) {
@@ -48,6 +44,18 @@ export function adjusted(experiment: Experiment, { errorsFail, coldStart, tuned 
     for (const [name, value] of values) if (!Number.isInteger(value)) values.set(name, withoutNoise(value, 0));
   }
   return { ...experiment, runs, notices };
+}
+
+function fail(failed: Run[], outcome: Measure, all: Run[]): void {
+  // With no outcome anywhere, the failures alone would make a pass rate of zero.
+  if (!all.some(({ values }) => values.has(outcome))) return;
+  // Filters and groups go by a ledger's own word for a failure, such as `no`.
+  const word = all.find(({ values, labels }) => values.get(outcome) === 0 && labels.has(outcome))?.labels.get(outcome);
+  for (const { values, labels } of failed) {
+    values.set(outcome, 0);
+    if (word === undefined) labels.delete(outcome);
+    else labels.set(outcome, word);
+  }
 }
 
 function addImpliedValues(runs: Run[]): void {

@@ -7,6 +7,8 @@ import { type Setting, settingsOf } from "./confounds.js";
 import { REQUEST_LIMIT } from "./measure.js";
 import { type Metric, metricValue } from "./metrics.js";
 
+const HIT_RATE_PARTS = ["hitRate", "cacheReadTokens", "promptTokens"];
+
 /** One arm by itself, over all of its runs that have a task. */
 export interface ArmSummary {
   name: string;
@@ -49,7 +51,7 @@ export function summariseArm(name: string, runs: Run[], metrics: Metric[], calen
   const errors = runs.flatMap(({ error }) => (error === null || error === REQUEST_LIMIT ? [] : error));
   const timeouts = errors.filter((error) => /time.?out|timed.?out/i.test(error)).length;
   const [first, last] = extent(runs, ({ startTime }) => startTime);
-  const cached = runs.filter(({ values }) => values.has("hitRate") && values.has("cacheReadTokens"));
+  const cached = runs.filter(({ values }) => HIT_RATE_PARTS.every((measure) => values.has(measure)));
   const total = (measure: string): number => sum(cached, ({ values }) => values.get(measure));
   const reads = runs.flatMap(({ values }) => values.get("firstReadTokens") ?? []);
   return {

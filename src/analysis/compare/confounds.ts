@@ -1,7 +1,8 @@
-import { extent, group, mean, rollup } from "d3-array";
+import { extent, group, mean, rollup, sum } from "d3-array";
 import type { Run } from "../../events/run.js";
 import { DAY_MS, HOUR_MS } from "../../events/time.js";
 import type { Calendar } from "../logs.js";
+import { share } from "../totals.js";
 import type { Pair } from "./comparison.js";
 
 /** A way in which two arms differ that may not be the one under study. */
@@ -55,11 +56,10 @@ function sameHarness(sides: Run[][]): boolean {
 }
 
 function mixesDiffer(arm: Setting[], baseline: Setting[]): boolean {
-  const share = (settings: Setting[], value: string): number =>
-    (settings.find((setting) => setting.value === value)?.runs ?? 0) /
-    settings.reduce((all, { runs }) => all + runs, 0);
+  const shareOf = (settings: Setting[], value: string): number =>
+    (settings.find((setting) => setting.value === value)?.runs ?? 0) / sum(settings, ({ runs }) => runs);
   return [...arm, ...baseline].some(({ value }) => {
-    const [here, there] = [share(arm, value), share(baseline, value)];
+    const [here, there] = [shareOf(arm, value), shareOf(baseline, value)];
     return !here || !there || Math.abs(here - there) >= SHARE_APART;
   });
 }
@@ -108,7 +108,7 @@ function startsOf(times: number[]): { first: number; last: number; usual: number
 
 function warmth(sides: [Run[], Run[]]): Confound[] {
   const [arm, baseline] = sides.map((runs) =>
-    mean(runs, ({ values }) => (values.get("firstReadTokens") ?? Number.NaN) / (values.get("firstRequestTokens") ?? 0)),
+    mean(runs, ({ values }) => share(values.get("firstReadTokens") ?? null, values.get("firstRequestTokens") ?? null)),
   );
   if (arm === undefined || baseline === undefined || Math.abs(arm - baseline) < SHARE_APART) return [];
   return [{ kind: "warmer-cache", arm, baseline }];

@@ -119,7 +119,10 @@ function addMeasures(
   );
   for (const run of runs) {
     const values = measured.get(run) ?? new Map<string, number>();
-    for (const measure of logged) run.values.delete(measure);
+    for (const measure of logged) {
+      run.values.delete(measure);
+      run.labels.delete(measure);
+    }
     (timedOutside ? values : run.values).delete("wallSeconds");
     for (const [measure, value] of values) run.values.set(measure, value);
     const [seen, billed] = [values.get("promptTokens"), run.totals.get("promptTokens")];
@@ -138,7 +141,7 @@ function spellings(names: (string | null)[]): Map<string, string> {
 
 /** By arm, task and attempt. Attempts that have no number get one by their start. */
 function numbered(placed: PlacedRun[], arms: string[]): Experiment["runs"] {
-  const runs = placed.map(({ places, totals, ...run }) => ({ ...run, arm: run.arm ?? "" }));
+  const runs = placed.map(({ places, totals, named, ...run }) => ({ ...run, arm: run.arm ?? "" }));
   for (const attempts of group(runs, ({ arm, task }) => JSON.stringify([arm, task])).values()) {
     if (attempts.every(({ attempt }) => attempt !== null)) continue;
     for (const [index, run] of sort(attempts, ({ startTime }) => startTime ?? Number.MAX_VALUE).entries()) {

@@ -56,6 +56,7 @@ export function joinNamedRows(runs: PlacedRun[], ledger: Ledger, notices: Notice
     const advice = "Give a session's id, or a log's path relative to the manifest.";
     throw new InputError(`No row of ${ledger.name} names a log in these folders. ${advice}`);
   }
+  for (const run of joined) run.named = true;
   return [...joined, ...runs.filter((run) => !claims.has(run))];
 }
 
@@ -113,11 +114,12 @@ export function joinRowsByTask(runs: PlacedRun[], ledger: Ledger, notices: Notic
   )) {
     if (!task) continue;
     for (const [arm, own] of byArm) {
-      const attempts = (runsOfTask.get(task) ?? []).filter((run) => !arm || nameKey(run.arm ?? "") === arm);
+      const ofTask = runsOfTask.get(task) ?? [];
       if (!arm) {
-        for (const row of own) for (const run of attempts) withRow(run, taskFacts(row, ledger.name));
+        for (const row of own) for (const run of ofTask) withRow(run, taskFacts(row, ledger.name));
         continue;
       }
+      const attempts = ofTask.filter((run) => !run.named && nameKey(run.arm ?? "") === arm);
       attempts.sort((a, b) => ascending(a.attempt ?? 0, b.attempt ?? 0) || (a.startTime ?? 0) - (b.startTime ?? 0));
       for (const [index, row] of sort(own, ({ attempt }) => attempt ?? 0).entries()) {
         const run = attempts[index];

@@ -1,4 +1,4 @@
-import { extent, group, mean, sum } from "d3-array";
+import { group, mean, min, sum } from "d3-array";
 import type { Request, Row, ToolCall } from "../../events/kinds.js";
 import { type Condition, known, type Measure, type Run } from "../../events/run.js";
 import type { EventTable } from "../../events/table.js";
@@ -36,18 +36,25 @@ export function cutRuns(events: EventTable, runs: Run[], limit: number, notices:
   });
 }
 
-/** Gives each run the time of its first prompt or request, where no result file has. */
+/** Gives each run the start that its logs show, where no result file has one. */
 export function dateRuns(events: EventTable, runs: Run[]): void {
+  const startOf = loggedStarts(events, runs);
+  for (const run of runs) run.startTime ??= startOf(run);
+}
+
+/** The time of a run's first prompt or request. */
+function loggedStarts(events: EventTable, runs: Run[]): (run: Run) => number | null {
   const [requests, turns] = [rowsByRun(events.rows.request, runs), rowsByRun(events.rows.turn, runs)];
-  for (const run of runs) {
+  return (run) => {
     const [request, turn] = [requests.get(run)?.[0], turns.get(run)?.[0]];
-    run.startTime ??= extent([turn?.time, request?.startTime, request?.time], (time) => time)[0] ?? null;
-  }
+    return min([turn?.time, request?.startTime, request?.time], (time) => time) ?? null;
+  };
 }
 
 /** What each run's logs show. A run without a request is absent, since nothing is known of it. */
 export function measureRuns(events: EventTable, runs: Run[], notices: Notices): Map<Run, Map<string, number>> {
   const calls = rowsByRun(events.rows.tool, runs);
+  const startOf = loggedStarts(events, runs);
   const measured = new Map<Run, Map<string, number>>();
   for (const [run, requests] of rowsByRun(events.rows.request, runs)) {
     if (!run) continue;
@@ -56,7 +63,7 @@ export function measureRuns(events: EventTable, runs: Run[], notices: Notices): 
     const first = main[0]?.first ? main[0] : undefined;
     measured.set(
       run,
-      known({ ...usageOf(requests, own, first), ...costsOf(requests, first), ...timesOf(run, requests, own) }),
+      known({ ...usageOf(requests, own, first), ...costsOf(requests, first), ...timesOf(startOf(run), requests, own) }),
     );
     for (const [name, value] of conditionsOf(main.length ? main : requests)) run.labels.set(name, value);
     noteDoubts(run, requests, notices);
@@ -92,6 +99,7 @@ function costsOf(requests: Request[], first: Request | undefined): Measured {
   const costUsd = sum(requests, (request) => request.costUsd);
   const paid = {
     costUsd,
+    paidCostUsd: costUsd,
     uncachedUsd: sum(requests, (request) => request.uncachedUsd),
     cacheReadUsd: sum(requests, (request) => request.cacheReadUsd),
     cacheWriteUsd: sum(requests, (request) => request.cacheWriteUsd),
@@ -105,7 +113,7 @@ function costsOf(requests: Request[], first: Request | undefined): Measured {
   return { ...paid, firstReadUsd, coldCostUsd: costUsd - firstReadUsd + writeUsd };
 }
 
-function timesOf({ startTime }: Run, requests: Request[], calls: ToolCall[]): Measured {
+function timesOf(startTime: number | null, requests: Request[], calls: ToolCall[]): Measured {
   const waits = requests.map(({ time, startTime: sent }) => (time === null || sent === null ? null : time - sent));
   const waitMs = mean(waits.filter((wait) => wait !== null && wait >= 0));
   const end = requests.at(-1)?.time ?? null;

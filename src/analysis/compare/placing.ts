@@ -11,6 +11,8 @@ export interface PlacedRun extends Run {
   places: Found[];
   /** Harbor's own totals. */
   totals: Map<string, number>;
+  /** A row of the manifest names it, by its session, path or trial. */
+  named: boolean;
 }
 
 interface Sighting extends Found {
@@ -22,7 +24,7 @@ interface Sighting extends Found {
 const BEST_FIRST: Origin[] = ["log", "trajectory", "stdout", "trace"];
 
 export function blankPlacedRun(): PlacedRun {
-  return { ...blankRun(), places: [], totals: new Map() };
+  return { ...blankRun(), places: [], totals: new Map(), named: false };
 }
 
 /** A path and the folders above it, nearest first. */
@@ -95,8 +97,14 @@ function runsOfTrials(folders: ArmFolder[]): Map<string, PlacedRun> {
   for (const { arm, trials } of folders) {
     for (const { id, folder, ...facts } of trials) {
       const copies = { values: new Map(facts.values), labels: new Map(facts.labels) };
-      const places = [folder];
-      runs.set(`${arm} ${id}`, { ...facts, ...copies, arm, taskSource: "harbor", sessions: [], places });
+      runs.set(`${arm} ${id}`, {
+        ...blankPlacedRun(),
+        ...facts,
+        ...copies,
+        arm,
+        taskSource: "harbor",
+        places: [folder],
+      });
     }
   }
   return runs;

@@ -16,7 +16,8 @@ export function applyPattern(runs: PlacedRun[], pattern: RegExp): void {
     const name = task ?? (match.groups ? undefined : (match[1] ?? match[0]));
     if (run.task === null && name) Object.assign(run, { task: name, taskSource: "pattern" });
     run.arm ??= arm ?? null;
-    run.attempt ??= Number(/\d+/.exec(attempt ?? "")?.[0]) || null;
+    const digits = attempt?.match(/\d+/)?.[0];
+    if (digits) run.attempt ??= Number(digits);
     for (const [column, value] of Object.entries(labels))
       if (value && !run.labels.has(column)) run.labels.set(column, value);
   }
