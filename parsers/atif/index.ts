@@ -70,10 +70,9 @@ function readTrajectory(
     agent: parent === null ? null : agent?.name,
     version: agent?.version,
   });
-  for (const key of filedSubagents(steps)
-    .map(scoped)
-    .filter((id) => id !== thread))
-    out.add("thread", { key, thread: key, parent: thread, purpose: "subagent" });
+  for (const key of filedSubagents(steps).map(scoped)) {
+    if (key !== thread) out.add("thread", { key, thread: key, parent: thread, purpose: "subagent" });
+  }
 
   const tools = agent?.tool_definitions?.map((tool) =>
     out.part({ source: "tool", name: toolName(tool), text: tool.text() }),

@@ -1,4 +1,5 @@
 import { fingerprint } from "../../src/events/fingerprint.js";
+import { valueAt } from "../../src/events/maps.js";
 import type { ErrorKind, SetupPart } from "../../src/events/vocabulary.js";
 import { isObject } from "../fields.js";
 import { errorKindOf } from "../pi/failures.js";
@@ -109,10 +110,7 @@ export class Capture {
   }
 
   private section(identity: unknown, split: () => PartText[]): SetupPart[] {
-    const hash = fingerprint(JSON.stringify(identity));
-    const parts = this.sections.get(hash) ?? measure(this.out, split());
-    this.sections.set(hash, parts);
-    return parts;
+    return valueAt(this.sections, fingerprint(JSON.stringify(identity)), () => measure(this.out, split()));
   }
 }
 

@@ -3,7 +3,8 @@ import { HARNESS as CODEX } from "../codex/keys.js";
 import { PI } from "../pi/tool-names.js";
 import { type Prompt, textsIn } from "./bodies/prompt.js";
 import { lastMarker } from "./bodies/settings.js";
-import { type Exchange, type Json, nameAt, objectAt, parseJson, pathOf, stringAt } from "./exchange.js";
+import { type Exchange, pathOf } from "./exchange.js";
+import { type Json, nameAt, objectAt, parseJson, stringAt } from "./json.js";
 
 export const CLAUDE_CODE = "claude-code";
 const UNKNOWN_HARNESS = "unknown";
@@ -127,6 +128,6 @@ function purposeOfText(body: Json, prompt: Prompt, harness: string): Purpose {
   return isFork || prompt.billingHeader.includes("cc_is_subagent=true") ? "subagent" : "main";
 }
 
-function firstMatch(rules: [RegExp, Purpose][], texts: (string | undefined)[]): Purpose | undefined {
+export function firstMatch(rules: [RegExp, Purpose][], texts: (string | undefined)[]): Purpose | undefined {
   return rules.find(([pattern]) => texts.some((text) => text && pattern.test(text)))?.[1];
 }

@@ -1,7 +1,6 @@
 import type { Purpose } from "../../src/events/vocabulary.js";
-import { isObject, type Text } from "../fields.js";
-
-export type Json = Record<string, unknown>;
+import type { Text } from "../fields.js";
+import { nameAt } from "./json.js";
 
 export type Api = "messages" | "responses" | "chat";
 
@@ -58,22 +57,4 @@ export function pathOf(url: string): string {
 /** Other services have a `/messages` too, so the body has the last word. */
 export function mayBeModelCall(method: string | undefined, url: string | undefined): url is string {
   return url !== undefined && apiOf(url) !== undefined && /^(POST|WEBSOCKET)$/i.test(method ?? "POST");
-}
-
-/** Undefined for text that is not JSON. The parser's own message would quote the text. */
-export function parseJson(text: string | undefined): unknown {
-  try {
-    return text === undefined ? undefined : JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-export const objectsIn = (value: unknown): Json[] => (Array.isArray(value) ? value.filter(isObject) : []);
-export const objectAt = (value: unknown): Json => (isObject(value) ? value : {});
-export const stringAt = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
-
-/** A value that is short and plain enough to be an id or a name, and so may be kept. */
-export function nameAt(value: unknown): string | undefined {
-  return typeof value === "string" && /^[\w.:@/|[\]-]{1,200}$/.test(value) ? value : undefined;
 }

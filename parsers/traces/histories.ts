@@ -1,17 +1,18 @@
 import type { Item } from "./bodies/items.js";
+import type { Call } from "./threads.js";
 
 /** One message in the tree of everything that was sent. The path to it is a prefix of some request. */
-export interface Node<Call> {
+export interface Node {
   item: Item | undefined;
-  next: Map<string, Node<Call>>;
+  next: Map<string, Node>;
   /** The completed calls whose messages end here. */
   calls: Call[];
 }
 
-export const newNode = <Call>(item?: Item): Node<Call> => ({ item, next: new Map(), calls: [] });
+export const newNode = (item?: Item): Node => ({ item, next: new Map(), calls: [] });
 
 /** Adds a request's messages to the tree, and returns the node of each. */
-export function walk<Call>(root: Node<Call>, items: Item[]): Node<Call>[] {
+export function walk(root: Node, items: Item[]): Node[] {
   let node = root;
   return items.map((item) => {
     const { hash } = item.sent;
@@ -24,7 +25,7 @@ export function walk<Call>(root: Node<Call>, items: Item[]): Node<Call>[] {
 }
 
 /** Whether a message that is spelled differently from an earlier one still leaves the cached prefix as it was. */
-function keepsPrefix<Call>(item: Item, { item: earlier, next, calls }: Node<Call>): boolean {
+function keepsPrefix(item: Item, { item: earlier, next, calls }: Node): boolean {
   if (!earlier) return false;
   if (earlier.unseen) return item.from === "model";
   // After an interruption, a client may add blocks to the last message instead of starting another.
@@ -44,10 +45,8 @@ export function lastReplyIn(items: Item[]): { start: number; end: number } | und
 
 /** Dice's coefficient of two conversations. Setup text is left out, since unrelated threads share it. */
 export function overlap(a: Item[], b: Item[]): number {
-  const [first, second] = [a, b].map((items) => new Set(items.filter(({ from }) => from !== "setup"))) as [
-    Set<Item>,
-    Set<Item>,
-  ];
+  const conversation = (items: Item[]): Set<Item> => new Set(items.filter(({ from }) => from !== "setup"));
+  const [first, second] = [conversation(a), conversation(b)];
   const shared = [...first].filter((item) => second.has(item)).length;
   return shared && (2 * shared) / (first.size + second.size);
 }

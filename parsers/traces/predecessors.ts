@@ -1,4 +1,5 @@
 import { greatest } from "d3-array";
+import { append } from "../../src/events/maps.js";
 import type { Item } from "./bodies/items.js";
 import { lastReplyIn, type Node, newNode, overlap, walk } from "./histories.js";
 import type { Call } from "./threads.js";
@@ -16,7 +17,7 @@ export interface Lineage {
 
 /** Finds the earlier call that each one continues, whatever changed between them. Calls must come in time order. */
 export class Predecessors {
-  private readonly root = newNode<Call>();
+  private readonly root = newNode();
   private readonly byMark = new Map<string, Call[]>();
   private readonly byThread = new Map<string | undefined, Call[]>();
   private readonly all: Call[] = [];
@@ -38,7 +39,7 @@ export class Predecessors {
     return lineage;
   }
 
-  private trace(call: Call, nodes: Node<Call>[]): Lineage {
+  private trace(call: Call, nodes: Node[]): Lineage {
     const summary = call.items.findLast((item) => item.summary)?.summary;
     const reply = lastReplyIn(call.items);
     if (summary && (!reply || !this.summaries.has(summary))) {
@@ -119,8 +120,4 @@ function onlyPromptDiffers(history: Item[], other: Call): boolean {
 
 function sharedSections(a: Call, b: Call): number {
   return Number(a.tools === b.tools) + Number(a.system === b.system);
-}
-
-function append<Key>(lists: Map<Key, Call[]>, key: Key, call: Call): void {
-  if (!lists.get(key)?.push(call)) lists.set(key, [call]);
 }

@@ -6,7 +6,8 @@ import type { Reply } from "./bodies/reply.js";
 import { settingColumns } from "./bodies/settings.js";
 import { tierOf, usageColumns } from "./bodies/usage.js";
 import type { Client } from "./client.js";
-import { type Api, type Exchange, type Json, nameAt } from "./exchange.js";
+import type { Api, Exchange } from "./exchange.js";
+import { type Json, nameAt } from "./json.js";
 
 const PASSES_ASIDE = new Map<string | undefined, Purpose>([
   ["compaction", "compaction"],

@@ -1,5 +1,7 @@
+import { sum } from "d3-array";
 import { fingerprint } from "../../src/events/fingerprint.js";
 import { KINDS, type Request, type Thread } from "../../src/events/kinds.js";
+import { valueAt } from "../../src/events/maps.js";
 import type { Purpose, SetupPart } from "../../src/events/vocabulary.js";
 import { projectOf } from "../project.js";
 import type { Recorder } from "../recorder.js";
@@ -126,11 +128,9 @@ class Placer {
   }
 
   private thread(key: string, { client }: Call, values: Partial<Thread>): Thread {
-    const thread =
-      this.threads.get(key) ??
-      this.out.add("thread", { ...values, ...projectOf(client.directory), key, thread: key, version: client.version });
-    this.threads.set(key, thread);
-    return thread;
+    return valueAt(this.threads, key, () =>
+      this.out.add("thread", { ...values, ...projectOf(client.directory), key, thread: key, version: client.version }),
+    );
   }
 
   private describe({ tools, system, items }: Call, request: Request, converses: boolean): void {
@@ -155,7 +155,7 @@ class Placer {
     );
     const prompt = items.slice(known).findLast(({ prompts }) => prompts);
     Object.assign(request, { previous: previous?.key ?? null, first, opensTurn: !!prompt });
-    if (first) request.openingChars = items.reduce((total, { chars }) => total + chars, 0);
+    if (first) request.openingChars = sum(items, ({ chars }) => chars);
     if (prompt && request.purpose === "main")
       out.add("turn", { key, time: request.startTime ?? request.time, chars: prompt.chars });
     if (!compacted || !previous) return;

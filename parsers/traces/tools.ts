@@ -9,7 +9,7 @@ import type { Recorder } from "../recorder.js";
 import { writesFiles } from "../shell.js";
 import { textsIn } from "./bodies/prompt.js";
 import type { ToolUse } from "./bodies/reply.js";
-import { objectAt, objectsIn, parseJson } from "./exchange.js";
+import { objectAt, objectsIn, parseJson } from "./json.js";
 
 const MOD_KINDS: Partial<Record<SetupSource, ModKind>> = {
   mcp: "mcp",

@@ -1,7 +1,7 @@
 import { fingerprint } from "../../../src/events/fingerprint.js";
 import { compareText } from "../../../src/events/rows.js";
 import { isObject } from "../../fields.js";
-import { parseJson } from "../exchange.js";
+import { parseJson } from "../json.js";
 
 /** Fields that the provider does not render into the prompt. */
 const UNRENDERED = new Set([

@@ -4,7 +4,7 @@ import { sectionParts } from "../../pi/prompt-parts.js";
 import { PI, toolOwner } from "../../pi/tool-names.js";
 import { baseName } from "../../project.js";
 import type { PartText, Recorder } from "../../recorder.js";
-import { type Json, nameAt, objectAt, parseJson } from "../exchange.js";
+import { type Json, nameAt, objectAt, parseJson } from "../json.js";
 import { lenientHashes } from "./canonical.js";
 
 /** pi wraps each section of its prompt in a tag. */

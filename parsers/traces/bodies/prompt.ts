@@ -1,4 +1,5 @@
-import { type Api, type Json, objectAt, objectsIn, stringAt } from "../exchange.js";
+import type { Api } from "../exchange.js";
+import { type Json, objectAt, objectsIn, stringAt } from "../json.js";
 import { canonical, textBlocks } from "./canonical.js";
 
 const BILLING_HEADER = "x-anthropic-billing-header";

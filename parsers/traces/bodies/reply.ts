@@ -1,7 +1,7 @@
 import type { Change, ChangedPart } from "../../../src/events/vocabulary.js";
 import { isObject } from "../../fields.js";
 import { narrow } from "../../narrow.js";
-import { type Json, nameAt, objectAt, objectsIn, stringAt } from "../exchange.js";
+import { type Json, nameAt, objectAt, objectsIn, stringAt } from "../json.js";
 import { USAGE, type Usage } from "./usage.js";
 
 export interface ToolUse {

@@ -1,15 +1,18 @@
 import { fingerprint } from "../../../src/events/fingerprint.js";
 import type { Request } from "../../../src/events/kinds.js";
+import { HOUR_MS, MINUTE_MS } from "../../../src/events/time.js";
 import { CACHE_KEY_SETTING } from "../../../src/events/vocabulary.js";
-import { type Api, type Json, nameAt, objectAt, objectsIn } from "../exchange.js";
+import type { Api } from "../exchange.js";
+import { type Json, nameAt, objectAt, objectsIn } from "../json.js";
 import { tierOf } from "./usage.js";
 
-const LIFETIMES_MS = new Map<unknown, number>(
-  Object.entries({ "5m": 5, "30m": 30, "1h": 60, "12h": 720, "24h": 1440 }).map(([ttl, minutes]) => [
-    ttl,
-    minutes * 60_000,
-  ]),
-);
+const LIFETIMES_MS = new Map<unknown, number>([
+  ["5m", 5 * MINUTE_MS],
+  ["30m", 30 * MINUTE_MS],
+  ["1h", HOUR_MS],
+  ["12h", 12 * HOUR_MS],
+  ["24h", 24 * HOUR_MS],
+]);
 
 /** The parameters that are part of the cache key. A default is left out, so that stating it is no change. */
 export function settingColumns(api: Api, body: Json): Pick<Request, "effort" | "settings" | "cacheTtlMs"> {

@@ -1,10 +1,11 @@
 import { group, least } from "d3-array";
 import type { Request, Thread } from "../../../src/events/kinds.js";
+import { MINUTE_MS } from "../../../src/events/time.js";
 import { isUniqueId } from "../../response-id.js";
 import { UNNAMED } from "../threads.js";
 
 /** How far a log's clock may be from a trace's. Logs write a request's line late, some only after its tools ran. */
-export const CLOCK_SLACK_MS = 5 * 60_000;
+export const CLOCK_SLACK_MS = 5 * MINUTE_MS;
 
 export function distanceMs(a: Request, b: Request): number {
   const [startA, startB] = [a.startTime ?? a.time, b.startTime ?? b.time];
@@ -40,7 +41,7 @@ export function matchCalls(traced: Request[], logged: Request[], threads: Map<st
   const differ = (a: string | null, b: string | null): boolean => a !== null && b !== null && a !== b;
   const elsewhere = (call: Request, row: Request): boolean =>
     !call.thread.startsWith(UNNAMED) &&
-    !row.origin.startsWith("traj") &&
+    row.origin !== "trajectory" &&
     call.thread !== row.thread &&
     call.thread !== threads.get(row.thread)?.parent;
 

@@ -6,7 +6,7 @@ const promptOf = (requests: Request[]): number => sum(requests, ({ promptTokens 
 const addsUpTo = (calls: Request[], row: Request): boolean =>
   promptOf(calls) === row.promptTokens && sum(calls, ({ outputTokens }) => outputTokens) === row.outputTokens;
 
-export interface Split {
+interface Split {
   /** A logged sum, and the traced calls that take its place. */
   replaced: Map<Request, Request[]>;
   /** Traced calls that a logged sum already counts, where the trace lacks the rest of that sum. */

@@ -1,10 +1,11 @@
 import { group, least } from "d3-array";
 import { type EventRows, KINDS, type Request, type Thread } from "../../../src/events/kinds.js";
+import { HOUR_MS } from "../../../src/events/time.js";
 import { isConversation } from "../threads.js";
 import { distanceMs } from "./match.js";
 
 /** How long before or after a conversation's request a title, recap or memory call may still be its own. */
-const ASIDE_REACH_MS = 60 * 60_000;
+const ASIDE_REACH_MS = HOUR_MS;
 
 /** Moves the rows of each thread that only a trace names into the logged thread that its calls turned out to be. */
 export function adoptThreads(rows: EventRows, twins: Map<Request, Request>, threads: Map<string, Thread>): void {

@@ -4,8 +4,8 @@ import { isObject, type Parsed, variants } from "../../fields.js";
 import type { Format, Source } from "../../format.js";
 import { baseName } from "../../project.js";
 import { Capture } from "../capture.js";
-import { type Exchange, nameAt, objectAt, parseJson, stringAt } from "../exchange.js";
-import { jsonBeside } from "./raw-bodies.js";
+import type { Exchange } from "../exchange.js";
+import { jsonBeside, nameAt, objectAt, parseJson, stringAt } from "../json.js";
 
 const REFERENCE = { raw_payload_id: "string", path: "string", shard: "count" } as const;
 const STARTED = { thread_id: "string", request_payload: REFERENCE } as const;

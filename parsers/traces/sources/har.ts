@@ -3,7 +3,8 @@
 import { list, type Parsed, type Text } from "../../fields.js";
 import type { Format } from "../../format.js";
 import { Capture } from "../capture.js";
-import { mayBeModelCall, parseJson, readHeaders } from "../exchange.js";
+import { mayBeModelCall, readHeaders } from "../exchange.js";
+import { parseJson } from "../json.js";
 import { type Frame, replyValues, socketCalls } from "./streams.js";
 
 const HEADERS = list({ name: "name", value: "text" });

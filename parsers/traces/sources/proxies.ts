@@ -1,7 +1,8 @@
 import { dictionary, isObject, list, type Text } from "../../fields.js";
 import type { Format } from "../../format.js";
 import { Capture } from "../capture.js";
-import { mayBeModelCall, objectAt, parseJson, readHeaders } from "../exchange.js";
+import { mayBeModelCall, readHeaders } from "../exchange.js";
+import { objectAt, parseJson } from "../json.js";
 import { type Frame, replyValues, socketCalls } from "./streams.js";
 
 const MESSAGE = { headers: dictionary("text"), body: "text" } as const;

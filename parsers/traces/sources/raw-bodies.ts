@@ -1,9 +1,9 @@
 import type { Purpose } from "../../../src/events/vocabulary.js";
-import type { Format, Source } from "../../format.js";
+import type { Format } from "../../format.js";
 import { baseName } from "../../project.js";
 import { Capture } from "../capture.js";
-import { CLAUDE_CODE } from "../client.js";
-import { nameAt, parseJson } from "../exchange.js";
+import { CLAUDE_CODE, firstMatch } from "../client.js";
+import { jsonBeside, nameAt } from "../json.js";
 
 const RECORD = {
   timestamp: "time",
@@ -38,7 +38,7 @@ export const rawBodies: Format = {
     const capture = new Capture(out);
     source.records(RECORD, (record, line) => {
       const { query_source: from, timestamp } = record;
-      const purpose = from ? (PURPOSES.find(([pattern]) => pattern.test(from))?.[1] ?? "other") : undefined;
+      const purpose = from ? (firstMatch(PURPOSES, [from]) ?? "other") : undefined;
       capture.add({
         line,
         // The index is written when the reply is complete.
@@ -54,9 +54,3 @@ export const rawBodies: Format = {
     capture.finish();
   },
 };
-
-/** Undefined when the file is absent or damaged. */
-export function jsonBeside(source: Source, path: string): unknown {
-  const file = path.endsWith(".json") ? source.beside(path) : undefined;
-  return file && parseJson(new TextDecoder().decode(file.bytes()));
-}
