@@ -1,3 +1,4 @@
+import { isTimeout } from "../../src/events/run.js";
 import type { Sheet, SheetCell } from "./sheet.js";
 
 export type DecimalMark = "." | ",";
@@ -28,8 +29,9 @@ function readingsOf(cell: SheetCell | undefined): Readings {
   if (clock) return both(Number(clock[1]) * 3600 + Number(clock[2]) * 60 + Number(clock[3]));
 
   const bare = cell.replace(/(US)?\$|USD|(?<=\d)[\s'’](?=\d{3}(\D|$))/g, "").trim();
-  const [, sign, digits = "", percent] =
-    /^(?:([-−]|\((?=.*\)$))|\+)?\s*(.*?)\s*(%)?(?:(?<=^\(.*)\))?$/s.exec(bare) ?? [];
+  // Accountants write −5 as (5).
+  const signed = bare.replace(/^\((.*)\)$/s, "-$1");
+  const [, sign, digits = "", percent] = /^(?:([-−])|\+)?\s*(.*?)\s*(%)?$/s.exec(signed) ?? [];
   const readings: Readings = {};
   for (const mark of [".", ","] as const) {
     if (!SPELLING[mark].test(digits)) continue;
@@ -88,5 +90,5 @@ export function errorIn(cell: SheetCell | undefined, flagged: string): string | 
   const text = String(cell);
   if (isMissing(cell) || ENDED_WELL.test(text) || (NO.test(text) && !/^fail/i.test(text))) return null;
   if (/^1([.,]0+)?$/.test(text) || YES.test(text)) return flagged;
-  return /^[\w.-]{1,48}(?=$|:\s)/.exec(text)?.[0] ?? (/time.?out|timed.?out/i.test(text) ? "Timeout" : flagged);
+  return /^[\w.-]{1,48}(?=$|:\s)/.exec(text)?.[0] ?? (isTimeout(text) ? "Timeout" : flagged);
 }

@@ -15,7 +15,7 @@ import { withoutHome } from "../project.js";
 import { type DecimalMark, errorIn, isMissing, type NumberColumn, numberColumns } from "./cells.js";
 import { readSheet, type Sheet } from "./sheet.js";
 
-export interface LedgerOptions {
+interface LedgerOptions {
   /** Column titles by role, for those that are not found by name. */
   roles?: [role: string, title: string][];
   decimalMark?: DecimalMark | undefined;

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-
+import { valueAt } from "../../src/events/maps.js";
 import type { Problem } from "../../src/events/reading.js";
-import type { ArmFolder, Found, Grading } from "../../src/events/run.js";
+import { type ArmFolder, type Found, type Grading, withParents } from "../../src/events/run.js";
 import { isTrialResult, trialOf } from "./harbor.js";
 import { gradingOf, isSummary, reportOf } from "./swe-bench.js";
 
@@ -26,7 +26,7 @@ export function readResults(found: Found[], problems: Problem[]): Pick<ArmFolder
 
   // A path may lie inside a trial, as `jobs/*/agent` does.
   const above = [...new Set(found.map(({ root }) => root))]
-    .flatMap(foldersAbove)
+    .flatMap((root) => withParents(dirname(root)))
     .map((root) => ({ path: join(root, "result.json"), root: dirname(root) }))
     .filter(({ path }) => existsSync(path));
   for (const { path, root } of [...above, ...found].filter((file) => basename(file.path) === "result.json")) {
@@ -41,22 +41,16 @@ export function readResults(found: Found[], problems: Problem[]): Pick<ArmFolder
     .filter((path) => path.endsWith(".json") && basename(path) !== "result.json");
   const trialFolders = new Set(folder.trials.map((trial) => trial.folder.path));
   const reported = new Map<string, Grading>();
-  for (const file of files.filter((name) => !foldersAbove(name).some((above) => trialFolders.has(above)))) {
+  for (const file of files.filter((name) => !withParents(name).some((parent) => trialFolders.has(parent)))) {
     read(file, LARGEST_GRADING_BYTES, (json) => {
       if (isSummary(json)) folder.gradings.push(gradingOf(json, file));
       const report = reportOf(json);
       if (!report) return;
       const run = dirname(dirname(file));
-      const grading = reported.get(run) ?? { path: run, complete: false, outcomes: new Map() };
-      reported.set(run, grading);
+      const grading = valueAt(reported, run, () => ({ path: run, complete: false, outcomes: new Map() }));
       grading.outcomes.set(report.instance, { pass: report.pass, error: null });
     });
   }
   folder.gradings.push(...reported.values());
   return folder;
-}
-
-function foldersAbove(path: string): string[] {
-  const parent = dirname(path);
-  return parent === path ? [] : [parent, ...foldersAbove(parent)];
 }

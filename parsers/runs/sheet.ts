@@ -2,6 +2,7 @@ import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { parse } from "csv-parse/sync";
 import { greatest, max } from "d3-array";
 import { InputError } from "../../src/events/input-error.js";
+import { valueAt } from "../../src/events/maps.js";
 import { columnKey } from "../../src/events/run.js";
 import { isObject } from "../fields.js";
 
@@ -15,7 +16,7 @@ export interface Sheet {
   delimiter: string | null;
 }
 
-export interface SheetRow {
+interface SheetRow {
   /** As a spreadsheet numbers it, or the line of JSON Lines. */
   row: number;
   cells: SheetCell[];
@@ -113,8 +114,7 @@ function jsonSheet(name: string, text: string): Sheet {
     if (!isObject(item)) throw new InputError(`${name}, row ${index + 1}: not an object.`);
     const cells: SheetCell[] = [];
     for (const [title, cell] of flattened(item, "")) {
-      const place = places.get(columnKey(title)) ?? titles.push(title) - 1;
-      places.set(columnKey(title), place);
+      const place = valueAt(places, columnKey(title), () => titles.push(title) - 1);
       cells[place] = cell;
     }
     return { row: index + 1, cells };

@@ -1,3 +1,5 @@
+import { dirname } from "node:path";
+
 export type Unit = "usd" | "tokens" | "count" | "seconds" | "share" | "number";
 
 /** What is measured of a run, by its column in `runs.csv`. Those with a `metric` name are compared by default. */
@@ -53,7 +55,7 @@ export const CONDITIONS = ["suite", "harness", "version", "model", "effort", "ta
 export type Condition = (typeof CONDITIONS)[number];
 
 /** What a result file says of a run. Values and labels go by a built-in name or a ledger's, and unknowns are absent. */
-export interface RunFacts {
+interface RunFacts {
   task: string | null;
   attempt: number | null;
   trial: string | null;
@@ -64,6 +66,10 @@ export interface RunFacts {
   labels: Map<string, string>;
 }
 
+export function isTimeout(error: string): boolean {
+  return /timed?.?out/i.test(error);
+}
+
 export type TaskSource = "harbor" | "swe-bench" | "ledger" | "manifest" | "pattern" | "directory" | "prompt";
 
 /** One attempt at a task: a session with its subagents, a Harbor trial or a row of a ledger. */
@@ -71,11 +77,6 @@ export interface Run extends RunFacts {
   arm: string | null;
   taskSource: TaskSource | null;
   sessions: string[];
-}
-
-export function blankRun(): Run {
-  const facts = { task: null, attempt: null, trial: null, startTime: null, error: null };
-  return { ...facts, arm: null, taskSource: null, sessions: [], values: new Map(), labels: new Map() };
 }
 
 /** A Map of those entries that are known. */
@@ -106,6 +107,12 @@ export interface Found {
   path: string;
   /** The folder on the command line that led to it. */
   root: string;
+}
+
+/** A path and the folders above it, nearest first. */
+export function withParents(path: string): string[] {
+  const parent = dirname(path);
+  return parent === path ? [path] : [path, ...withParents(parent)];
 }
 
 /** What is under one path on the command line. */

@@ -8,7 +8,7 @@ export const FEWEST_TASKS = 6;
 
 export type Verdict = "lower" | "higher" | "no-measurable-change";
 
-export type NoInterval =
+type NoInterval =
   | "too-few-tasks"
   /** The baseline is zero, in the sample or in too many resamples. */
   | "zero-baseline"

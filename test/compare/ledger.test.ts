@@ -41,6 +41,16 @@ test("an ambiguous number is named by row and column, and the user can settle it
   expect(findingsIn(files, ["--runs", "runs.csv", "--decimal-mark", "comma"]).of("cost").baselineValue).toBe(1.25);
 });
 
+test("reads signs, brackets and percentages", () => {
+  const { rows } = read("arm,task,gain\na,t,(5)\na,t,−2.5\na,t,+3\na,t,($4)\na,t,(50%)\n");
+  expect(rows.map(({ values }) => values.get("gain"))).toEqual([-5, -2.5, 3, -4, -0.5]);
+});
+
+test("an arm of a pair may have a colon in its name", () => {
+  const files = { "runs.csv": "arm,task,cost\nv:1,t,2\nv:2,t,1\n" };
+  expect(findingsIn(files, ["--runs", "runs.csv", "--pair", "v:1:v:2"]).of("cost").estimate).toBe(2);
+});
+
 test("a row with too many cells is refused", () => {
   expect(() => read("arm,task,cost\na,t1,0,25\n")).toThrow("row 2: 4 cells, but the header has 3");
 });

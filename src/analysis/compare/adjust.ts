@@ -58,39 +58,39 @@ function fail(failed: Run[], outcome: Measure, all: Run[]): void {
   }
 }
 
+/** Works out a measure that no run has, unless that gives some run an impossible value. */
 function addImpliedValues(runs: Run[]): void {
-  const lacking = (measure: Measure): boolean => !runs.some(({ values }) => values.has(measure));
-  const derive = (
-    measure: Measure,
-    from: (get: (name: Measure) => number) => number,
-    valid: (n: number) => boolean,
-  ): void => {
-    const derived = runs.map(({ values }) => from((name) => values.get(name) ?? Number.NaN));
-    if (!lacking(measure) || !derived.every((value) => Number.isNaN(value) || valid(value))) return;
-    for (const [index, value] of derived.entries()) if (!Number.isNaN(value)) runs[index]?.values.set(measure, value);
+  const imply = (measure: Measure, from: (run: Run) => number, possible: (value: number) => boolean): void => {
+    if (runs.some(({ values }) => values.has(measure))) return;
+    const knowable = runs.filter((run) => !Number.isNaN(from(run)));
+    if (knowable.map(from).every(possible)) for (const run of knowable) run.values.set(measure, from(run));
   };
-  derive(
+  const value = ({ values }: Run, measure: Measure): number => values.get(measure) ?? Number.NaN;
+  imply(
     "pass",
-    (get) => get("reward"),
+    (run) => value(run, "reward"),
     (reward) => reward === 0 || reward === 1,
   );
   // A ledger whose input leaves out the cached tokens shows itself by a rate above 1.
-  derive(
+  imply(
     "hitRate",
-    (get) => get("cacheReadTokens") / get("promptTokens"),
+    (run) => value(run, "cacheReadTokens") / value(run, "promptTokens"),
     (rate) => rate <= 1,
   );
-  derive("paidCostUsd", (get) => get("costUsd"), Number.isFinite);
+  imply("paidCostUsd", (run) => value(run, "costUsd"), Number.isFinite);
 }
 
 function priceCold({ values }: Run): void {
   const [cost, cold, reads] = [values.get("costUsd"), values.get("coldCostUsd"), values.get("firstReadUsd") ?? 0];
   if (cost === cold) return;
-  if (cost === undefined || cold === undefined) return void values.delete("costUsd");
-  const move = (part: Measure, usd: number): unknown =>
-    values.has(part) && values.set(part, (values.get(part) ?? 0) + usd);
-  move("cacheReadUsd", -reads);
-  move("cacheWriteUsd", cold - cost + reads);
+  if (cost === undefined || cold === undefined) {
+    values.delete("costUsd");
+    return;
+  }
+  for (const [part, added] of Object.entries({ cacheReadUsd: -reads, cacheWriteUsd: cold - cost + reads })) {
+    const usd = values.get(part);
+    if (usd !== undefined) values.set(part, usd + added);
+  }
   values.set("costUsd", cold);
 }
 

@@ -1,8 +1,9 @@
 import { extent, group, mean, median, rollup, sum } from "d3-array";
-import type { Run } from "../../events/run.js";
+import { isTimeout, type Run } from "../../events/run.js";
 import { meanOf } from "../../stats/estimators.js";
 import type { Period } from "../calendar.js";
 import type { Calendar } from "../logs.js";
+import { share } from "../totals.js";
 import { type Setting, settingsOf } from "./confounds.js";
 import { REQUEST_LIMIT } from "./measure.js";
 import { type Metric, metricValue } from "./metrics.js";
@@ -36,7 +37,7 @@ export interface ArmSummary {
   coldStarts: { runs: number; of: number } | null;
 }
 
-export interface Distribution {
+interface Distribution {
   runs: number;
   /** The mean of the task means. */
   mean: number;
@@ -49,7 +50,7 @@ export interface Distribution {
 export function summariseArm(name: string, runs: Run[], metrics: Metric[], calendar: Calendar): ArmSummary {
   const attempts = [...group(runs, ({ task }) => task).values()].map(({ length }) => length);
   const errors = runs.flatMap(({ error }) => (error === null || error === REQUEST_LIMIT ? [] : error));
-  const timeouts = errors.filter((error) => /time.?out|timed.?out/i.test(error)).length;
+  const timeouts = errors.filter(isTimeout).length;
   const [first, last] = extent(runs, ({ startTime }) => startTime);
   const cached = runs.filter(({ values }) => HIT_RATE_PARTS.every((measure) => values.has(measure)));
   const total = (measure: string): number => sum(cached, ({ values }) => values.get(measure));
@@ -78,7 +79,7 @@ export function summariseArm(name: string, runs: Run[], metrics: Metric[], calen
     metrics: Object.fromEntries(
       metrics.map((metric) => [metric.name, distribution(runs, (run) => metricValue(metric, run))]),
     ),
-    cachedShare: total("promptTokens") ? total("cacheReadTokens") / total("promptTokens") : null,
+    cachedShare: share(total("cacheReadTokens"), total("promptTokens")),
     firstRequestTokens: distribution(runs, ({ values }) => values.get("firstRequestTokens")),
     coldStarts: reads.length ? { runs: reads.filter((tokens) => !tokens).length, of: reads.length } : null,
   };

@@ -21,12 +21,6 @@ export function findColumn({ runs, ledger }: Experiment, name: string): string {
   throw new InputError(`There is no column "${name}". The columns are: ${titles.join(", ")}.`);
 }
 
-export function findArm(arms: string[], name: string): string {
-  const arm = arms.find((candidate) => nameKey(candidate) === nameKey(name));
-  if (arm === undefined) throw new InputError(`There is no arm "${name}". The arms are: ${arms.join(", ")}.`);
-  return arm;
-}
-
 /** Applies `COLUMN=VALUE` and `COLUMN!=VALUE`. Several values for one column keep the runs that have any of them. */
 export function runsWhere(experiment: Experiment, conditions: string[]): Experiment["runs"] {
   const tests = conditions.map((condition) => {

@@ -38,21 +38,16 @@ export function settingsOf(runs: Run[], column: string): Setting[] {
 /** `runs` are those of the paired tasks. */
 export function findConfounds(runs: Run[], pair: Pair, calendar: Calendar): Confound[] {
   const sides = [pair.arm, pair.baseline].map((name) => runs.filter(({ arm }) => arm === name)) as [Run[], Run[]];
+  const sameHarness = settingsOf(sides.flat(), "harness").length <= 1;
   const settings = (["harness", "version", "model", "effort"] as const).flatMap((kind) => {
+    if (kind === "version" && !sameHarness) return [];
     const [arm, baseline] = [settingsOf(sides[0], kind), settingsOf(sides[1], kind)];
     // A run whose effort is not logged was at its default, which may be what the other arm changed.
-    if (kind === "effort" && (arm.length ? !baseline.length : baseline.length) && sameHarness(sides)) {
-      return [{ kind, arm, baseline }];
-    }
-    return arm.length && baseline.length && (kind !== "version" || sameHarness(sides)) && mixesDiffer(arm, baseline)
-      ? [{ kind, arm, baseline }]
-      : [];
+    const leftAtDefault = kind === "effort" && sameHarness && arm.length + baseline.length > 0;
+    const differ = arm.length && baseline.length ? mixesDiffer(arm, baseline) : leftAtDefault;
+    return differ ? [{ kind, arm, baseline }] : [];
   });
   return [...settings, ...taskVersions(sides), ...timing(sides, calendar), ...warmth(sides)];
-}
-
-function sameHarness(sides: Run[][]): boolean {
-  return settingsOf(sides.flat(), "harness").length <= 1;
 }
 
 function mixesDiffer(arm: Setting[], baseline: Setting[]): boolean {

@@ -9,12 +9,13 @@ import { type Adjustments, adjusted, TUNING } from "./adjust.js";
 import { type ArmSummary, summariseArm } from "./arms.js";
 import { type BarResult, judgeBar, parseBar } from "./bar.js";
 import { type Behaviour, findBehaviour } from "./behaviour.js";
-import { findArm, findColumn, labelOf, runsWhere } from "./columns.js";
+import { choosePairs, findArm, requireCommonTasks } from "./choose-pairs.js";
+import { findColumn, labelOf, runsWhere } from "./columns.js";
 import { type Comparison, compare, type Group, type Pair } from "./comparison.js";
 import type { Experiment } from "./gather.js";
 import { chooseMetrics, findMetric, type Metric } from "./metrics.js";
 import type { Notice } from "./notices.js";
-import { choosePairs, examinePair, type PairFindings, requireCommonTasks } from "./pairs.js";
+import { examinePair, type PairFindings } from "./pairs.js";
 import { anonymous, findLeftOut, type LeftOut, type RunTable, runTable } from "./records.js";
 
 export interface CompareOptions extends Adjustments {
@@ -65,7 +66,7 @@ export interface Method {
 }
 
 /** The runs that are compared, and who is set against whom. */
-export interface Study extends Experiment {
+interface Study extends Experiment {
   pairs: Pair[];
   runsNotSelected: number;
 }

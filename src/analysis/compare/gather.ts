@@ -1,5 +1,6 @@
 import { group, sort } from "d3-array";
 import { InputError } from "../../events/input-error.js";
+import { valueAt } from "../../events/maps.js";
 import { compareText, emptyRows } from "../../events/rows.js";
 import { type ArmFolder, type Ledger, MEASURE_NAMES, nameKey, type Run } from "../../events/run.js";
 import { EventTable } from "../../events/table.js";
@@ -11,7 +12,7 @@ import { type Notice, Notices } from "./notices.js";
 import { type PlacedRun, placeRuns } from "./placing.js";
 import { applyPattern, findNamedTasks, guessTasks } from "./tasks.js";
 
-export interface Inputs {
+interface Inputs {
   /** Null when a ledger or the result files stand alone. */
   logs: Logs | null;
   folders: ArmFolder[];
@@ -135,7 +136,7 @@ function addMeasures(
 /** The first spelling of each name. */
 function spellings(names: (string | null)[]): Map<string, string> {
   const found = new Map<string, string>();
-  for (const name of names) if (name !== null && !found.has(nameKey(name))) found.set(nameKey(name), name);
+  for (const name of names) if (name !== null) valueAt(found, nameKey(name), () => name);
   return found;
 }
 

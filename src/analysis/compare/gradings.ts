@@ -1,8 +1,8 @@
 import { basename, dirname } from "node:path";
 import { group, sort } from "d3-array";
-import type { ArmFolder, Grading } from "../../events/run.js";
+import { type ArmFolder, type Grading, withParents } from "../../events/run.js";
 import type { Notices } from "./notices.js";
-import { blankPlacedRun, lineage, type PlacedRun } from "./placing.js";
+import { blankRun, type PlacedRun } from "./placing.js";
 
 /** Gives each SWE-bench verdict to an attempt at its instance. A verdict with no log is a run of its own. */
 export function joinGradings(runs: PlacedRun[], folders: ArmFolder[], notices: Notices): PlacedRun[] {
@@ -23,7 +23,7 @@ export function joinGradings(runs: PlacedRun[], folders: ArmFolder[], notices: N
       const verdicts = gradings.filter(({ outcomes }) => outcomes.has(task));
       const matches = match(verdicts, attemptsAt.get(task) ?? []);
       for (const grading of verdicts) {
-        const run = matches.get(grading) ?? { ...blankPlacedRun(), arm, task, taskSource: "swe-bench" };
+        const run = matches.get(grading) ?? { ...blankRun(), arm, task, taskSource: "swe-bench" };
         if (!matches.has(grading)) added.push(run);
         const outcome = grading.outcomes.get(task);
         if (!run.values.has("pass")) run.values.set("pass", Number(outcome?.pass));
@@ -46,7 +46,7 @@ function match(gradings: Grading[], attempts: PlacedRun[]): Map<Grading, PlacedR
 
 /** The folders that both are in, and one more if the log is in a folder named after the summary's run id. */
 function closeness({ path }: Grading, { places }: PlacedRun): number {
-  const folders = lineage(places[0]?.path ?? "");
+  const folders = withParents(places[0]?.path ?? "");
   const named = folders.some((folder) => path.endsWith(`.${basename(folder)}.json`));
-  return lineage(dirname(path)).filter((folder) => folders.includes(folder)).length + Number(named);
+  return withParents(dirname(path)).filter((folder) => folders.includes(folder)).length + Number(named);
 }

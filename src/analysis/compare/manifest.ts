@@ -1,10 +1,11 @@
 import { basename, resolve } from "node:path";
-import { ascending, group, sort } from "d3-array";
+import { group, sort } from "d3-array";
 import { InputError } from "../../events/input-error.js";
-import { type Ledger, type LedgerRow, nameKey } from "../../events/run.js";
+import { append } from "../../events/maps.js";
+import { type Ledger, type LedgerRow, nameKey, withParents } from "../../events/run.js";
 import { aliasOf } from "../anonymize.js";
 import type { Notices } from "./notices.js";
-import { blankPlacedRun, lineage, type PlacedRun, pathBelow } from "./placing.js";
+import { blankRun, type PlacedRun, pathBelow } from "./placing.js";
 
 const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/;
 
@@ -14,7 +15,7 @@ export function namesRun({ session, paths, trial }: LedgerRow): boolean {
 
 /** A run that has only its row. */
 export function runOfRow(row: LedgerRow): PlacedRun {
-  const run = withRow(blankPlacedRun(), row);
+  const run = withRow(blankRun(), row);
   return { ...run, taskSource: "ledger", sessions: row.session?.split(" ") ?? [] };
 }
 
@@ -62,16 +63,14 @@ export function joinNamedRows(runs: PlacedRun[], ledger: Ledger, notices: Notice
 
 function runFinder(runs: PlacedRun[]): (row: LedgerRow, place: string) => PlacedRun[] {
   const index = (keysOf: (run: PlacedRun) => string[]): ((key: string) => PlacedRun[]) => {
-    const entries = group(
-      runs.flatMap((run) => [...new Set(keysOf(run))].map((key) => ({ key, run }))),
-      ({ key }) => key,
-    );
-    return (key) => entries.get(key)?.map(({ run }) => run) ?? [];
+    const byKey = new Map<string, PlacedRun[]>();
+    for (const run of runs) for (const key of new Set(keysOf(run))) append(byKey, key, run);
+    return (key) => byKey.get(key) ?? [];
   };
   const bySession = index(({ sessions }) => sessions.map(nameKey));
   const byTrial = index(({ trial }) => (trial === null ? [] : [trial]));
-  const byPath = index(({ places }) => places.flatMap(({ path }) => lineage(path)));
-  const byEnding = index(({ places }) => places.flatMap((at) => [basename(at.path), ...lineage(pathBelow(at))]));
+  const byPath = index(({ places }) => places.flatMap(({ path }) => withParents(path)));
+  const byEnding = index(({ places }) => places.flatMap((at) => [basename(at.path), ...withParents(pathBelow(at))]));
 
   return ({ session, trial, paths, arm }, place) => {
     const inArm = (found: PlacedRun[]): PlacedRun[] =>
@@ -120,7 +119,7 @@ export function joinRowsByTask(runs: PlacedRun[], ledger: Ledger, notices: Notic
         continue;
       }
       const attempts = ofTask.filter((run) => !run.named && nameKey(run.arm ?? "") === arm);
-      attempts.sort((a, b) => ascending(a.attempt ?? 0, b.attempt ?? 0) || (a.startTime ?? 0) - (b.startTime ?? 0));
+      attempts.sort((a, b) => (a.attempt ?? 0) - (b.attempt ?? 0) || (a.startTime ?? 0) - (b.startTime ?? 0));
       for (const [index, row] of sort(own, ({ attempt }) => attempt ?? 0).entries()) {
         const run = attempts[index];
         if (run) withRow(run, { ...row, task: null });
@@ -142,7 +141,7 @@ function taskFacts(row: LedgerRow, name: string): LedgerRow {
 function unlogged(row: LedgerRow, runs: PlacedRun[], notices: Notices): PlacedRun[] {
   if (row.arm === null) notices.add("row-without-arm-or-task", String(row.row));
   else if (runs.some(({ arm }) => arm === null || nameKey(arm) === nameKey(row.arm ?? ""))) {
-    return [withRow(blankPlacedRun(), row)];
+    return [withRow(blankRun(), row)];
   } else notices.add("row-of-other-arm", row.arm);
   return [];
 }

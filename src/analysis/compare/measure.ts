@@ -4,6 +4,7 @@ import { type Condition, known, type Measure, type Run } from "../../events/run.
 import type { EventTable } from "../../events/table.js";
 import { writeRate } from "../../prices/cost.js";
 import { busyMs, isToolWork } from "../overview/time.js";
+import { share } from "../totals.js";
 import type { Notices } from "./notices.js";
 
 /** What `error` says of a run that `--max-requests` cut. */
@@ -85,7 +86,7 @@ function usageOf(requests: Request[], calls: ToolCall[], first: Request | undefi
     cacheReadTokens: caching.length ? cacheReadTokens : null,
     outputTokens: sum(requests, (request) => request.outputTokens),
     reasoningTokens: reasoned ? sum(requests, (request) => request.reasoningTokens) : null,
-    hitRate: cacheable ? cacheReadTokens / cacheable : null,
+    hitRate: share(cacheReadTokens, cacheable),
     requests: counted ? requests.length : null,
     toolCalls: calls.filter(({ nested }) => !nested).length,
     firstRequestTokens: first?.summed ? null : first?.promptTokens,

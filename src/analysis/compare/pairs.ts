@@ -1,5 +1,4 @@
 import { sum } from "d3-array";
-import { InputError } from "../../events/input-error.js";
 import type { Run } from "../../events/run.js";
 import type { EventTable } from "../../events/table.js";
 import type { SetupSection } from "../../events/vocabulary.js";
@@ -7,7 +6,7 @@ import { meanOf } from "../../stats/estimators.js";
 import { type ContextDifference, findContextDifference } from "../context/difference.js";
 import type { Calendar } from "../logs.js";
 import { eventsOf } from "./behaviour.js";
-import { findArm, someOf } from "./columns.js";
+import { tasksOf } from "./choose-pairs.js";
 import { type Pair, type PairedTask, pairTasks, type TaskChange, taskChanges } from "./comparison.js";
 import { type Confound, findConfounds } from "./confounds.js";
 import type { Experiment } from "./gather.js";
@@ -43,28 +42,6 @@ export interface PairFindings extends Pair {
   confounds: Confound[];
 }
 
-/** Those given as `ARM:BASELINE` or, with none, every other arm against the baseline. */
-export function choosePairs(arms: string[], baselineName: string | undefined, given: string[]): Pair[] {
-  if (arms.length < 2) {
-    const advice = "Name two, as in: traceview compare stock=runs/stock mods=runs/mods";
-    throw new InputError(
-      `A comparison needs two arms, and there is ${arms[0] ? `only "${arms[0]}"` : "none"}. ${advice}`,
-    );
-  }
-  const baseline = findArm(arms, baselineName ?? arms[0] ?? "");
-  if (!given.length) return arms.filter((arm) => arm !== baseline).map((arm) => ({ arm, baseline }));
-  return [...new Set(given)].map((text) => {
-    // An arm's name may hold a colon of its own.
-    const at = arms.find((arm) => text.startsWith(`${arm}:`) && arms.includes(text.slice(arm.length + 1)))?.length;
-    const [, arm, against] = (at ? [text, text.slice(0, at), text.slice(at + 1)] : /^(.+?):(.+)$/s.exec(text)) ?? [];
-    if (!arm || !against)
-      throw new InputError(`--pair takes ARM:BASELINE, not "${text}". The arms are: ${arms.join(", ")}.`);
-    const pair = { arm: findArm(arms, arm), baseline: findArm(arms, against) };
-    if (pair.arm === pair.baseline) throw new InputError(`--pair ${text} sets an arm against itself.`);
-    return pair;
-  });
-}
-
 export function examinePair({ runs, logs }: Experiment, pair: Pair, metric: Metric, calendar: Calendar): PairFindings {
   const tasks = pairTasks(runs, pair, () => 0);
   const paired = new Set(tasks.map(({ task }) => task));
@@ -90,26 +67,9 @@ export function examinePair({ runs, logs }: Experiment, pair: Pair, metric: Metr
   };
 }
 
-export function requireCommonTasks(runs: Run[], pair: Pair): void {
-  if (pairTasks(runs, pair, () => 0).length) return;
-  const tasks = [pair.baseline, pair.arm].map((arm) => `  ${arm}: ${someOf(tasksOf(runs, arm), 5)}`);
-  const advice = [
-    "Runs are paired by task. To name the tasks, give one of:",
-    "  --task-pattern REGEX   matched against each log's path, such as '^([^/]+)/' for a folder for each task",
-    "  --runs manifest.csv    with the columns task, and session or path",
-    "  --task-column NAME     for a ledger whose tasks are in another column",
-  ];
-  const cause = `"${pair.arm}" and "${pair.baseline}" have no task in common. Their tasks are:`;
-  throw new InputError([cause, ...tasks, ...advice].join("\n"));
-}
-
-function tasksOf(runs: Run[], name: string): string[] {
-  return [...new Set(runs.flatMap(({ arm, task }) => (arm === name ? (task ?? []) : [])))];
-}
-
 function passesOf(tasks: PairedTask[]): PairFindings["passes"] {
   const changes = taskChanges(tasks, "mean-difference");
-  const score = (passes: number[]): [number, number] => [passes.reduce((a, b) => a + b), passes.length];
+  const score = (passes: number[]): [number, number] => [sum(passes), passes.length];
   const moved = (direction: number): PassChange[] =>
     tasks
       .filter((_, index) => changes[index]?.direction === direction)

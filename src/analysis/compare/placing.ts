@@ -1,7 +1,7 @@
 import { dirname, relative } from "node:path";
-import { group, least } from "d3-array";
+import { group, min } from "d3-array";
 import { InputError } from "../../events/input-error.js";
-import { type ArmFolder, blankRun, type Found, nameKey, type Run, type Trial } from "../../events/run.js";
+import { type ArmFolder, type Found, nameKey, type Run, type Trial, withParents } from "../../events/run.js";
 import type { EventTable } from "../../events/table.js";
 import type { Origin } from "../../events/vocabulary.js";
 import type { Notices } from "./notices.js";
@@ -23,14 +23,10 @@ interface Sighting extends Found {
 
 const BEST_FIRST: Origin[] = ["log", "trajectory", "stdout", "trace"];
 
-export function blankPlacedRun(): PlacedRun {
-  return { ...blankRun(), places: [], totals: new Map(), named: false };
-}
-
-/** A path and the folders above it, nearest first. */
-export function lineage(path: string): string[] {
-  const parent = dirname(path);
-  return parent === path ? [path] : [path, ...lineage(parent)];
+export function blankRun(): PlacedRun {
+  const facts = { task: null, attempt: null, trial: null, startTime: null, error: null };
+  const placing = { arm: null, taskSource: null, sessions: [], places: [], named: false };
+  return { ...facts, ...placing, values: new Map(), labels: new Map(), totals: new Map() };
 }
 
 /** The part of a path below the folder that was given, with forward slashes. */
@@ -43,7 +39,7 @@ export function placeRuns(events: EventTable, folders: ArmFolder[], notices: Not
   const trials = new Map(folders.flatMap((own) => own.trials.map((trial) => [trial.folder.path, trial] as const)));
   const sightings = folders.flatMap(({ arm, logs }) =>
     logs.flatMap(({ path, root, threads }): Sighting[] => {
-      const trial = trials.get(lineage(path).find((folder) => trials.has(folder)) ?? "");
+      const trial = trials.get(withParents(path).find((folder) => trials.has(folder)) ?? "");
       const sessions = new Set(threads.flatMap((thread) => events.thread(thread)?.session ?? []));
       return [...sessions].map((session) => ({ arm, path, root, session, trial }));
     }),
@@ -68,7 +64,7 @@ export function placeRuns(events: EventTable, folders: ArmFolder[], notices: Not
       if (selected.has(session)) inTrials[0].sessions.push(session);
       inTrials[0].places.push(...seen);
     } else if (conversations.has(session)) {
-      runs.push({ ...blankPlacedRun(), arm: arms[0] ?? null, sessions: [session], places: seen });
+      runs.push({ ...blankRun(), arm: arms[0] ?? null, sessions: [session], places: seen });
     } else if (selected.has(session)) notices.add("session-without-conversation");
   }
 
@@ -77,7 +73,7 @@ export function placeRuns(events: EventTable, folders: ArmFolder[], notices: Not
   const rank = (session: string): number =>
     billed.has(session) ? BEST_FIRST.indexOf(events.thread(session)?.origin ?? "log") : BEST_FIRST.length;
   for (const run of trialRuns.values()) {
-    const best = least(run.sessions.map(rank));
+    const best = min(run.sessions.map(rank));
     run.sessions = run.sessions.filter((session) => rank(session) === best).sort();
     if (!shared.has(run)) runs.push(run);
   }
@@ -98,7 +94,7 @@ function runsOfTrials(folders: ArmFolder[]): Map<string, PlacedRun> {
     for (const { id, folder, ...facts } of trials) {
       const copies = { values: new Map(facts.values), labels: new Map(facts.labels) };
       runs.set(`${arm} ${id}`, {
-        ...blankPlacedRun(),
+        ...blankRun(),
         ...facts,
         ...copies,
         arm,
