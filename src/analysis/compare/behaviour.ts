@@ -3,9 +3,11 @@ import type { Request } from "../../events/kinds.js";
 import type { Run } from "../../events/run.js";
 import type { EventTable } from "../../events/table.js";
 import type { MissCause, ModKind, ToolGroup } from "../../events/vocabulary.js";
+import type { MissTotals } from "../cache/summary.js";
 import { type FirstRequestGroup, findFirstRequests } from "../context/first-requests.js";
 import type { Logs } from "../logs.js";
 import { findMods, type ModStatus } from "../mods/mods.js";
+import { costOf } from "../totals.js";
 import { rowsByRun } from "./measure.js";
 
 /** What an arm's logs show beyond its metrics. */
@@ -25,13 +27,9 @@ export interface Behaviour {
   mods: ModActivity[];
 }
 
-export interface MissTotal {
-  requests: number;
-  /** Null when none of them has a price. */
-  missUsd: number | null;
-}
+export type MissTotal = Pick<MissTotals, "requests" | "missUsd">;
 
-export interface ModActivity {
+interface ModActivity {
   name: string | null;
   kind: ModKind;
   status: ModStatus;
@@ -51,8 +49,6 @@ export function findBehaviour(logs: Logs, runs: Run[]): Behaviour | null {
   const { request: requests, tool: calls } = events.rows;
   const logged = rowsByRun(requests, runs).size;
   if (!logged) return null;
-  const [first, ...unlike] = findFirstRequests(events).filter(({ purpose }) => purpose === "main");
-  const { items, ...firstRequest } = first ?? {};
   const misses = [...group(requests, ({ missCause }) => missCause)].flatMap(([cause, own]) =>
     cause ? [{ cause, ...missTotal(own), likely: own.filter((miss) => miss.missConfidence === "likely").length }] : [],
   );
@@ -83,14 +79,20 @@ export function findBehaviour(logs: Logs, runs: Run[]): Behaviour | null {
         (call) => call.group,
       ),
     ),
-    firstRequest: first && !unlike.length ? (firstRequest as Behaviour["firstRequest"]) : null,
+    firstRequest: soleFirstRequest(events),
     misses: misses.sort((a, b) => (b.missUsd ?? 0) - (a.missUsd ?? 0) || b.requests - a.requests),
     fellToSharedPrefix: missTotal(requests.filter(({ miss, first }) => miss?.fellTo === "floor" && !first)),
     mods,
   };
 }
 
+function soleFirstRequest(events: EventTable): Behaviour["firstRequest"] {
+  const [first, ...unlike] = findFirstRequests(events).filter(({ purpose }) => purpose === "main");
+  if (!first || unlike.length) return null;
+  const { items, ...summary } = first;
+  return summary;
+}
+
 function missTotal(misses: Request[]): MissTotal {
-  const priced = !misses.length || misses.some(({ missUsd }) => missUsd !== null);
-  return { requests: misses.length, missUsd: priced ? sum(misses, ({ missUsd }) => missUsd) : null };
+  return { requests: misses.length, missUsd: costOf(misses, "missUsd") };
 }
