@@ -1,5 +1,6 @@
 import { sum } from "d3-array";
 import { fingerprint } from "../../src/events/fingerprint.js";
+import { UUID } from "../../src/events/ids.js";
 import { isObject, type Parsed, type Text } from "../fields.js";
 import type { Format } from "../format.js";
 import { narrow } from "../narrow.js";
@@ -10,7 +11,7 @@ import { type Step, StepReader } from "./steps.js";
 const NATIVE_LOG = /^(.*[\\/]agent[\\/])(?:sessions[\\/](?:projects[\\/]|.*rollout-)|pi[\\/]sessions[\\/]).*\.jsonl/;
 const TRAJECTORY_FILE = /^(.*[\\/]agent[\\/])trajectory[^\\/]*\.json$/;
 
-const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+const WHOLE_UUID = new RegExp(`^${UUID.source}$`, "i");
 
 export const atif: Format = {
   name: "atif",
@@ -23,7 +24,7 @@ export const atif: Format = {
     // Agents make up their ids, such as the task's name, so one that is no UUID holds only within its Harbor trial.
     const trial = source.beside("../result.json")?.document("text");
     const scope = trial ? `@${fingerprint(trial.text()).slice(0, 8)}` : "";
-    readTrajectory(trajectory, out, null, (id) => (UUID.test(id) ? id : id + scope));
+    readTrajectory(trajectory, out, null, (id) => (WHOLE_UUID.test(id) ? id : id + scope));
   },
 
   /** A trial's trajectory repeats its native log, and not always under the same session id. */

@@ -1,6 +1,7 @@
 import { fingerprint } from "../../src/events/fingerprint.js";
 import type { Request } from "../../src/events/kinds.js";
 import type { Change, ToolGroup } from "../../src/events/vocabulary.js";
+import { COMPACTED } from "../../src/events/vocabulary.js";
 import { isObject, type Parsed, type Text } from "../fields.js";
 import type { Recorder } from "../recorder.js";
 import { writesFiles } from "../shell.js";
@@ -53,7 +54,7 @@ export class StepReader {
     if (step.source === "user") this.readPrompt(step, key);
     if (step.extra?.context_management?.type === "compaction") {
       out.add("compaction", { key, tokensBefore: this.previous?.promptTokens });
-      this.changes.push({ part: "compaction", proof: "record", what: "the history was compacted", line: out.line });
+      this.changes.push({ ...COMPACTED, line: out.line });
     }
     if (step.source === "agent") this.readCalls(step, key, this.readRequest(step, key));
   }

@@ -1,14 +1,14 @@
 import { fingerprint } from "../../src/events/fingerprint.js";
+import { isUniqueId } from "../../src/events/ids.js";
 import type { ModEvent, ToolCall } from "../../src/events/kinds.js";
 import { isObject, type Text } from "../fields.js";
 import { textOf } from "../narrow.js";
-import { isUniqueId } from "../response-id.js";
 import { writesFiles } from "../shell.js";
 import { note } from "./changes.js";
 import type { Reader } from "./reader.js";
 import type { ResultBlock, UserLine } from "./records.js";
 import { type Step, touch } from "./step.js";
-import { groupOf } from "./tool-groups.js";
+import { groupOf } from "./tool-names.js";
 import { decidedByPerson, durationOf, limitOf, type Timing } from "./tool-time.js";
 import { signOfCommandCheck, signOfWebSearch } from "./unlogged.js";
 

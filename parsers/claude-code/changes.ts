@@ -1,5 +1,6 @@
 import type { Request } from "../../src/events/kinds.js";
 import type { Change, ChangedPart } from "../../src/events/vocabulary.js";
+import { COMPACTED } from "../../src/events/vocabulary.js";
 import type { Step } from "./step.js";
 
 /** Events that tend to break the cache, strongest first, with the part that the provider then usually blames. */
@@ -58,7 +59,7 @@ export function hint(sign: Sign, line: number): Change {
 }
 
 export function compactionAt(line: number): Change {
-  return { part: "compaction", proof: "record", what: "the conversation was compacted", line };
+  return { ...COMPACTED, line };
 }
 
 /** What the log shows between a step's request and the next one. */

@@ -5,11 +5,12 @@ import { blindSpots } from "./blind-spots.js";
 import { link } from "./link.js";
 import { RECORD } from "./records.js";
 import { readStdout } from "./stdout.js";
+import { CLAUDE_CODE } from "./tool-names.js";
 import { Transcript } from "./transcript.js";
 
 /** Claude Code's session logs, with their subagent logs and the log of side calls. */
 export const claudeCode: Format = {
-  name: "claude-code",
+  name: CLAUDE_CODE,
   recognisesRecord: isTranscriptRecord,
   parse: (source, out) => new Transcript(source, out).read(),
   link,

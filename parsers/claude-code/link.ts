@@ -5,11 +5,12 @@ import { MINUTE_MS, startOf } from "../../src/events/time.js";
 import { isCompaction } from "../../src/events/vocabulary.js";
 import { hint } from "./changes.js";
 import { settleTallies } from "./tallies.js";
+import { CLAUDE_CODE } from "./tool-names.js";
 
 /** A compaction's boundary is written about when the call that made its summary ends. */
 const COMPACTION_SLACK_MS = MINUTE_MS;
 
-const isOurs = (row: Row): boolean => row.harness === "claude-code" && row.origin !== "trace";
+const isOurs = (row: Row): boolean => row.harness === CLAUDE_CODE && row.origin !== "trace";
 
 /** Settles what spans Claude Code's files. */
 export function link(rows: EventRows): void {

@@ -1,10 +1,11 @@
 import type { ModKind, SetupPart } from "../../src/events/vocabulary.js";
 import type { Text } from "../fields.js";
+import { mcpServer } from "../mcp.js";
 import { baseName } from "../project.js";
 import type { PartText, Recorder } from "../recorder.js";
 import { Remembered } from "../remembered.js";
 import type { Attachment } from "./records.js";
-import { serverName, serverOf } from "./tool-groups.js";
+import { serverName } from "./tool-names.js";
 
 /** For releases whose listing does not say which agents are built in. */
 export const BUILT_IN_AGENTS = [
@@ -85,7 +86,7 @@ function skills(listing: string, names: string[] | undefined): PartText[] {
 function deferredTools(names: string[]): PartText[] {
   const servers = new Map<string | undefined, string>();
   for (const name of names) {
-    const server = serverOf(name);
+    const server = mcpServer(name);
     servers.set(server, `${servers.get(server) ?? ""}${name}\n`);
   }
   return [...servers].map(([mod, text]) =>

@@ -2,9 +2,9 @@ import { fingerprint } from "../../src/events/fingerprint.js";
 import type { ModEvent, ToolCall } from "../../src/events/kinds.js";
 import type { ModAction, ModKind } from "../../src/events/vocabulary.js";
 import { isObject, type Text } from "../fields.js";
+import { mcpServer } from "../mcp.js";
 import type { Recorder } from "../recorder.js";
 import type { Step } from "./step.js";
-import { serverOf } from "./tool-groups.js";
 
 const SKILL_FILE = /[\\/]skills[\\/](?:.*[\\/])?([^\\/]+)[\\/]SKILL\.md$/;
 
@@ -31,7 +31,7 @@ export class Mods {
   /** The use of a mod that a tool call amounts to. */
   usedBy(call: ToolCall, input: Text | undefined, step: Step): ModEvent | undefined {
     const { key, name } = call;
-    const server = name === "ReadMcpResourceTool" ? argument(input, "server") : serverOf(name);
+    const server = name === "ReadMcpResourceTool" ? argument(input, "server") : mcpServer(name);
     if (server) return this.act(key, "mcp", server, "called", step);
     if (name === "Agent" || name === "Task") {
       return this.act(key, "agent", argument(input, "subagent_type") ?? "general-purpose", "called", step);

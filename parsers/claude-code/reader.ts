@@ -8,6 +8,7 @@ import { Replies } from "./replies.js";
 import { SentRequests } from "./sent-requests.js";
 import type { Strand } from "./step.js";
 import { Threads } from "./threads.js";
+import { CLAUDE_CODE } from "./tool-names.js";
 
 /** What is known while one transcript or stdout stream is read. Both carry the same messages. */
 export class Reader {
@@ -23,7 +24,7 @@ export class Reader {
     readonly out: Recorder,
     unnamedSession: string,
   ) {
-    out.harness = "claude-code";
+    out.harness = CLAUDE_CODE;
     this.threads = new Threads(out, unnamedSession);
     this.mods = new Mods(out);
     this.hooks = new Hooks(out, this.mods);

@@ -1,7 +1,7 @@
 import { fingerprint } from "../../src/events/fingerprint.js";
+import { isUniqueId } from "../../src/events/ids.js";
 import type { Request, ToolCall } from "../../src/events/kinds.js";
 import { endTogether } from "../../src/events/time.js";
-import { isUniqueId } from "../response-id.js";
 import { addVerdict, changesBefore } from "./changes.js";
 import { readLocalReply, readStopReason } from "./errors.js";
 import type { Reader } from "./reader.js";

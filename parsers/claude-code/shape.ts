@@ -1,8 +1,8 @@
 import type { SetupPart } from "../../src/events/vocabulary.js";
 import { isObject } from "../fields.js";
+import { mcpServer } from "../mcp.js";
 import type { Recorder } from "../recorder.js";
 import type { Shape } from "./records.js";
-import { serverOf } from "./tool-groups.js";
 
 /** The tools and system prompt of a request, as far as they are part of the cached prefix. */
 export function partsOfShape(
@@ -23,6 +23,6 @@ function toolPart(out: Recorder, tool: unknown): SetupPart[] {
   if (!isObject(tool) || tool.defer_loading === true) return [];
   const name = String(tool.name ?? tool.type ?? "(unnamed)");
   const text = JSON.stringify({ ...tool, cache_control: undefined });
-  const mod = serverOf(name);
+  const mod = mcpServer(name);
   return [out.part(mod ? { source: "mcp", name, mod, text } : { source: "tool", name, text })];
 }

@@ -9,7 +9,7 @@ import { Reader } from "./reader.js";
 import { MODEL_TOTALS, PROMPT, REPLY, USAGE } from "./records.js";
 import type { Step } from "./step.js";
 import { addRunningTotals } from "./tallies.js";
-import { serverName } from "./tool-groups.js";
+import { serverName } from "./tool-names.js";
 import { promptTokensOf } from "./usage.js";
 
 const NAMES = list(either({ name: "name", path: "name" }, "name"));

@@ -1,17 +1,10 @@
 import type { Request } from "../../src/events/kinds.js";
+import { OPENAI_ROUNDING_TOKENS } from "../../src/events/tokens.js";
 import type { Change, SetupPart } from "../../src/events/vocabulary.js";
 import { isCompaction } from "../../src/events/vocabulary.js";
 import { ELSEWHERE } from "./keys.js";
 import type { SetupText } from "./setup.js";
 import type { ThreadLog } from "./thread.js";
-
-export const COMPACTED: Omit<Change, "line"> = {
-  part: "compaction",
-  proof: "record",
-  what: "the history was compacted",
-};
-/** How far below a prompt's size OpenAI's rounding can put a full read of it. */
-const ROUNDING_TOKENS = 1280;
 
 interface Checkpoint {
   head: Request | undefined;
@@ -105,8 +98,8 @@ export class Conversation {
   private noteDroppedReasoning(request: Request): void {
     if (request.opensTurn) {
       const { openingTokens, reasoned } = this.turn;
-      const stopsThere = Math.abs(openingTokens - request.cacheReadTokens) <= ROUNDING_TOKENS;
-      const fellShort = (this.head?.promptTokens ?? 0) - request.cacheReadTokens > ROUNDING_TOKENS;
+      const stopsThere = Math.abs(openingTokens - request.cacheReadTokens) <= OPENAI_ROUNDING_TOKENS;
+      const fellShort = (this.head?.promptTokens ?? 0) - request.cacheReadTokens > OPENAI_ROUNDING_TOKENS;
       if (reasoned && stopsThere && fellShort) {
         this.note({ part: "history", proof: "hint", what: "a new prompt drops the last turn's reasoning" });
       }

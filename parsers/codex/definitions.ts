@@ -1,8 +1,9 @@
 import type { SetupPart } from "../../src/events/vocabulary.js";
 import { isObject, type Text } from "../fields.js";
+import { mcpServer } from "../mcp.js";
 import type { PartText, Recorder } from "../recorder.js";
 import { Remembered } from "../remembered.js";
-import { mcpServer, toolName } from "./tool-names.js";
+import { toolName } from "./tool-names.js";
 
 const NESTED_TOOL = /^### `([\w.-]+)`/;
 /** In `exec`'s description: a nested tool, or the heading and one-line description of a namespace of them. */
@@ -54,6 +55,6 @@ function namespacePart(name: string, text: string): PartText {
 }
 
 function toolPart(name: string, text: string): PartText {
-  const server = name.startsWith("mcp__") ? mcpServer(name) : undefined;
+  const server = mcpServer(name);
   return server ? { source: "mcp", name, mod: server, text } : { source: "tool", name, text };
 }

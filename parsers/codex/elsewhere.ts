@@ -3,7 +3,7 @@ import type { EventRows, ModEvent, Request, Row, Setup } from "../../src/events/
 import { append } from "../../src/events/maps.js";
 import { byKey } from "../../src/events/rows.js";
 import { startOf } from "../../src/events/time.js";
-import { COMPACTED } from "./conversation.js";
+import { COMPACTED } from "../../src/events/vocabulary.js";
 import type { Family } from "./family.js";
 import { ELSEWHERE, HARNESS, loadedKey } from "./keys.js";
 import { sameSize } from "./usage.js";

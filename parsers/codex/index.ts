@@ -1,17 +1,16 @@
 import { join } from "node:path";
 import { fingerprint } from "../../src/events/fingerprint.js";
+import { UUID } from "../../src/events/ids.js";
 import { isObject } from "../fields.js";
 import type { Format } from "../format.js";
 import { baseName } from "../project.js";
 import { blindSpots } from "./blind-spots.js";
-import { UUID } from "./keys.js";
 import { Lines } from "./lines.js";
 import { linkRollouts } from "./link.js";
 import { bareLine, envelope, item } from "./records.js";
 import { Rollout } from "./rollout.js";
 
 const ENVELOPES = new Set(["session_meta", "turn_context", "response_item", "event_msg", "token_usage_record"]);
-const THREAD_IN_NAME = new RegExp(UUID);
 
 /** A rollout since September 2025: lines of `{timestamp, type, payload}`. */
 export const codexRollout: Format = {
@@ -32,7 +31,7 @@ export const codexRollout: Format = {
         // The header is lost. Codex names the file after the thread.
         const name = baseName(source.path);
         out.time = record.timestamp ?? null;
-        lines = new Lines(out, THREAD_IN_NAME.exec(name)?.[0] ?? fingerprint(`${name} ${record.timestamp}`), {});
+        lines = new Lines(out, UUID.exec(name)?.[0] ?? fingerprint(`${name} ${record.timestamp}`), {});
       }
       lines.read(record);
     });

@@ -1,11 +1,11 @@
 import { fingerprint } from "../../src/events/fingerprint.js";
+import { isUniqueId } from "../../src/events/ids.js";
 
 export const HARNESS = "codex";
-export const UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 
-/** Gateways and local servers number their calls from one in every session, so only a long id is taken as unique. */
+/** An id that is not unique, or that could be taken for a key with one of the marks below, gets its thread added. */
 export function idKey(thread: string, id: string): string {
-  return /^[\w-]{20,}$/.test(id) ? id : fingerprint(`${thread} ${id}`);
+  return isUniqueId(id) && /^[\w-]+$/.test(id) ? id : fingerprint(`${thread} ${id}`);
 }
 
 let latest: { thread?: string; prefix?: string } = {};

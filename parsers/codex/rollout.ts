@@ -1,7 +1,9 @@
 import type { Row } from "../../src/events/kinds.js";
+import { COMPACTED } from "../../src/events/vocabulary.js";
 import { isObject, type Text } from "../fields.js";
+import { mcpServer } from "../mcp.js";
 import type { Recorder } from "../recorder.js";
-import { COMPACTED, Conversation } from "./conversation.js";
+import { Conversation } from "./conversation.js";
 import { Messages, textsOf } from "./messages.js";
 import { OmdTraces } from "./omd/traces.js";
 import { MEMORY } from "./preamble-parts.js";
@@ -12,7 +14,7 @@ import { Settings } from "./settings.js";
 import { SetupText } from "./setup.js";
 import { Skills } from "./skills.js";
 import { ThreadLog } from "./thread.js";
-import { mcpServer, toolName } from "./tool-names.js";
+import { toolName } from "./tool-names.js";
 import { ToolCalls } from "./tools.js";
 import { UnloggedCalls } from "./unlogged.js";
 

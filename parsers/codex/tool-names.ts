@@ -30,10 +30,6 @@ export function mcpName(server: string | undefined, tool: string | undefined): s
   return tool && RESOURCE_TOOL.test(tool) ? tool : `mcp__${server ?? "unknown"}__${tool ?? "unknown"}`;
 }
 
-export function mcpServer(name: string): string | undefined {
-  return name.startsWith("mcp__") ? name.split("__")[1] : undefined;
-}
-
 /** The tools that a script calls and that log nothing when they run. Other `tools.x(` are taken to be quoted code. */
 export function silentToolsIn(script: string): Set<string> {
   const named = Array.from(script.matchAll(/\btools\.(\w+)\(/g), ([, name]) => name as string);

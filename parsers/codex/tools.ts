@@ -1,5 +1,6 @@
 import type { ModEvent, ToolCall } from "../../src/events/kinds.js";
 import type { Text } from "../fields.js";
+import { mcpServer } from "../mcp.js";
 import { writesFiles } from "../shell.js";
 import { idKey } from "./keys.js";
 import type { OmdTraces } from "./omd/traces.js";
@@ -7,7 +8,7 @@ import type { Replies } from "./replies.js";
 import { argumentsOf, outcomeOf, scriptOf } from "./results.js";
 import type { Skills } from "./skills.js";
 import { DEFAULT_AGENT, type ThreadLog } from "./thread.js";
-import { groupOf, mcpServer, silentToolsIn } from "./tool-names.js";
+import { groupOf, silentToolsIn } from "./tool-names.js";
 
 const BLOCKED_BY_HOOK = /^(?:Script error:\n)?(?:Command|Tool call) blocked by (\w+) hook: /;
 const NESTED_ID = "exec-";

@@ -1,5 +1,6 @@
 import type { Request, Row } from "../../src/events/kinds.js";
 import { MINUTE_MS } from "../../src/events/time.js";
+import { tokenRange } from "../../src/events/tokens.js";
 import type { Purpose } from "../../src/events/vocabulary.js";
 import type { ThreadLog } from "./thread.js";
 
@@ -23,8 +24,8 @@ export class UnloggedCalls {
   /** The provider compacted the head's prompt, its reply and whatever came since. */
   compaction(head: Request | undefined, model: string | null, addedChars: number): void {
     const replied = head?.outputTokens ?? 0;
-    const added: Range = [Math.round(addedChars / 5), replied + Math.round(addedChars / 3)];
-    this.add("compaction", added, [300, 5000], { model, request: head?.key, certain: true });
+    const [low, high] = tokenRange(addedChars);
+    this.add("compaction", [low, replied + high], [300, 5000], { model, request: head?.key, certain: true });
   }
 
   /** The classifier scores one action against a part of the transcript. The log names no model. */

@@ -1,4 +1,5 @@
 import type { Request } from "../../src/events/kinds.js";
+import { tokenRange } from "../../src/events/tokens.js";
 import type { ErrorKind } from "../../src/events/vocabulary.js";
 import type { Step } from "./path.js";
 import { type Message, sizeOf, textsOf } from "./records.js";
@@ -31,14 +32,14 @@ export function readFailure(step: Step, message: Message, request: Request | und
   });
   // OpenAI reports usage only at the end of a stream, so a reply that was cut short logs none for the prompt it read.
   if (!request && message.responseId && path.previous) {
-    const chars = sizeOf(textsOf(message.content));
+    const [outputTokensLow, outputTokensHigh] = tokenRange(sizeOf(textsOf(message.content)));
     out.add("unlogged", {
       key,
       purpose: step.thread.purpose,
       model: message.model,
       request: path.previous.key,
-      outputTokensLow: Math.floor(chars / 5),
-      outputTokensHigh: Math.ceil(chars / 3),
+      outputTokensLow,
+      outputTokensHigh,
       certain: false,
     });
   }

@@ -1,8 +1,8 @@
 import { fingerprint } from "../../src/events/fingerprint.js";
+import { isUniqueId } from "../../src/events/ids.js";
 import type { Request } from "../../src/events/kinds.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS, startOf } from "../../src/events/time.js";
 import type { Change } from "../../src/events/vocabulary.js";
-import { isUniqueId } from "../response-id.js";
 import type { Mods } from "./mods.js";
 import { noteChange, type Step } from "./path.js";
 import { takenInPlace } from "./prompt.js";

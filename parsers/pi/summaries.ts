@@ -1,4 +1,6 @@
+import { tokenRange } from "../../src/events/tokens.js";
 import type { Purpose } from "../../src/events/vocabulary.js";
+import { COMPACTED } from "../../src/events/vocabulary.js";
 import { noteChange, type Step } from "./path.js";
 import { Prompt } from "./prompt.js";
 import type { Compaction, EntryOf } from "./records.js";
@@ -27,7 +29,7 @@ export function readCompaction(step: Step, entry: Compaction, trigger: "manual" 
   const request = readSummary(step, entry, "compaction", tokensBefore);
   const forced = path.failure?.errorKind === "overflow" ? "auto" : null;
   if (!step.copied) out.add("compaction", { key, trigger: trigger ?? forced, tokensBefore, request });
-  noteChange(step, { part: "compaction", proof: "record", what: "the history was compacted" });
+  noteChange(step, COMPACTED);
   if (entry.systemMessage) path.prompt = Prompt.after(null, entry.systemMessage, out);
   Object.assign(path, { fresh: false, startupParts: [] });
 }
@@ -53,7 +55,7 @@ export function readSummary(
     out.quote(key, summary);
     return key;
   }
-  const chars = summary?.size() ?? 0;
+  const [outputTokensLow, outputTokensHigh] = tokenRange(summary?.size() ?? 0);
   out.add("unlogged", {
     key,
     purpose,
@@ -61,8 +63,8 @@ export function readSummary(
     cached: false,
     promptTokensLow: SUMMARY_INSTRUCTION_TOKENS,
     promptTokensHigh: SUMMARY_INSTRUCTION_TOKENS + (contextTokens ?? 0),
-    outputTokensLow: Math.floor(chars / 5),
-    outputTokensHigh: Math.ceil(chars / 3),
+    outputTokensLow,
+    outputTokensHigh,
     // An extension may write its summary without a model.
     certain: !fromHook && !fromExtension,
   });

@@ -1,10 +1,10 @@
 import { fingerprint } from "../../src/events/fingerprint.js";
+import { isUniqueId } from "../../src/events/ids.js";
 import { valueAt } from "../../src/events/maps.js";
 import type { ErrorKind, SetupPart } from "../../src/events/vocabulary.js";
 import { isObject } from "../fields.js";
 import { errorKindOf } from "../pi/failures.js";
 import type { PartText, Recorder } from "../recorder.js";
-import { isUniqueId } from "../response-id.js";
 import { describeItem, type Item, marksOf } from "./bodies/items.js";
 import { measure, systemParts, toolParts } from "./bodies/parts.js";
 import { type Prompt, readPrompt } from "./bodies/prompt.js";

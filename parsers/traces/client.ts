@@ -1,4 +1,6 @@
+import { UUID } from "../../src/events/ids.js";
 import type { Purpose } from "../../src/events/vocabulary.js";
+import { CLAUDE_CODE } from "../claude-code/tool-names.js";
 import { HARNESS as CODEX } from "../codex/keys.js";
 import { PI } from "../pi/tool-names.js";
 import { type Prompt, textsIn } from "./bodies/prompt.js";
@@ -6,7 +8,6 @@ import { lastMarker } from "./bodies/settings.js";
 import { type Exchange, pathOf } from "./exchange.js";
 import { type Json, nameAt, objectAt, parseJson, stringAt } from "./json.js";
 
-export const CLAUDE_CODE = "claude-code";
 const UNKNOWN_HARNESS = "unknown";
 
 /** Who made a call, and why. */
@@ -19,8 +20,6 @@ export interface Client {
   purpose: Purpose;
   directory: string | undefined;
 }
-
-const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/;
 
 /** pi comes first, because on a Claude subscription it also presents itself as Claude Code. */
 const HARNESSES: [harness: string, sign: RegExp][] = [

@@ -2,11 +2,14 @@ import { sum } from "d3-array";
 import { fingerprint } from "../../src/events/fingerprint.js";
 import { KINDS, type Request, type Thread } from "../../src/events/kinds.js";
 import { valueAt } from "../../src/events/maps.js";
+import { startOf } from "../../src/events/time.js";
 import type { Purpose, SetupPart } from "../../src/events/vocabulary.js";
+import { COMPACTED } from "../../src/events/vocabulary.js";
+import { CLAUDE_CODE } from "../claude-code/tool-names.js";
 import { projectOf } from "../project.js";
 import type { Recorder } from "../recorder.js";
 import { type Item, unseenItem } from "./bodies/items.js";
-import { CLAUDE_CODE, type Client } from "./client.js";
+import type { Client } from "./client.js";
 import { lastReplyIn } from "./histories.js";
 import { type Lineage, Predecessors } from "./predecessors.js";
 import { addLoadedMods } from "./tools.js";
@@ -156,17 +159,13 @@ class Placer {
     const prompt = items.slice(known).findLast(({ prompts }) => prompts);
     Object.assign(request, { previous: previous?.key ?? null, first, opensTurn: !!prompt });
     if (first) request.openingChars = sum(items, ({ chars }) => chars);
-    if (prompt && request.purpose === "main")
-      out.add("turn", { key, time: request.startTime ?? request.time, chars: prompt.chars });
+    if (prompt && request.purpose === "main") out.add("turn", { key, time: startOf(request), chars: prompt.chars });
     if (!compacted || !previous) return;
     out.add("compaction", {
       key,
-      time: request.startTime ?? request.time,
+      time: startOf(request),
       tokensBefore: previous.request?.promptTokens,
     });
-    request.changes = [
-      ...(request.changes ?? []),
-      { part: "compaction", proof: "record", what: "the history was compacted", line },
-    ];
+    request.changes = [...(request.changes ?? []), { ...COMPACTED, line }];
   }
 }

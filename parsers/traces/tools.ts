@@ -1,8 +1,9 @@
 import type { Request, ToolCall } from "../../src/events/kinds.js";
 import type { ModKind, SetupPart, SetupSource, ToolGroup } from "../../src/events/vocabulary.js";
-import { groupOf as claudeGroupOf } from "../claude-code/tool-groups.js";
+import { groupOf as claudeGroupOf } from "../claude-code/tool-names.js";
 import { scriptOf } from "../codex/results.js";
-import { groupOf, mcpServer, toolName } from "../codex/tool-names.js";
+import { groupOf, toolName } from "../codex/tool-names.js";
+import { mcpServer } from "../mcp.js";
 import { textOf } from "../narrow.js";
 import { piToolGroup } from "../pi/tool-names.js";
 import type { Recorder } from "../recorder.js";

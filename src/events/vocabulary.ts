@@ -158,6 +158,12 @@ export interface Change {
   line: number;
 }
 
+export const COMPACTED: Omit<Change, "line"> = {
+  part: "compaction",
+  proof: "record",
+  what: "the history was compacted",
+};
+
 export function isCompaction({ part }: Change): boolean {
   return part === "compaction";
 }

@@ -1,9 +1,9 @@
 import { join } from "node:path";
+import { UUID } from "../../../src/events/ids.js";
 import type { Environment } from "../../format.js";
-import { UUID } from "../keys.js";
 
-const SESSION = `sessions/(${UUID})-\\d+-[\\w-]+/`;
-const ACTIVITY = `turn-activity/(${UUID})\\.jsonl$`;
+const SESSION = `sessions/(${UUID.source})-\\d+-[\\w-]+/`;
+const ACTIVITY = `turn-activity/(${UUID.source})\\.jsonl$`;
 const READABLE = new RegExp(`(?:^|/)(?:${SESSION}(?:mod-middleware\\.jsonl|task-cost\\.json)$|${ACTIVITY})`);
 /** The root of a store: by its usual place, or by what only a store holds. */
 const ROOT = new RegExp(`^.*/oh-my-diff/stores/[^/]+/|^.*/(?=${SESSION}|${ACTIVITY})`);

@@ -2,6 +2,7 @@
 
 import { dirname } from "node:path";
 import { fingerprint } from "../../../src/events/fingerprint.js";
+import { UUID } from "../../../src/events/ids.js";
 import type { EventRows, ModEvent, Row } from "../../../src/events/kinds.js";
 import { byKey } from "../../../src/events/rows.js";
 import type { ModAction } from "../../../src/events/vocabulary.js";
@@ -9,7 +10,7 @@ import { list, type Parsed } from "../../fields.js";
 import { type Format, type Source, UnrelatedFile } from "../../format.js";
 import { baseName } from "../../project.js";
 import type { Recorder } from "../../recorder.js";
-import { HARNESS, loadedKey, UUID } from "../keys.js";
+import { HARNESS, loadedKey } from "../keys.js";
 import { isEmpty, signature, tokensOf } from "../usage.js";
 import { MARKING_MODS } from "./notes.js";
 import { offLimits, threadOf, usualFolders } from "./store-paths.js";
@@ -41,7 +42,7 @@ const attempts = list({
 
 const KINDS = new Set(["history", "history_failed", "intercept", "intercept_skipped", "final_request"]);
 /** A mod makes its calls in a thread of its own: `mod-<id>-<thread>`. */
-const MOD_OWNER = new RegExp(`^mod-(.+?)(?:-(${UUID}))?$`);
+const MOD_OWNER = new RegExp(`^mod-(.+?)(?:-(${UUID.source}))?$`);
 const PREFIX = "omd:";
 
 export const omdStore: Format = {

@@ -1,4 +1,5 @@
 import { fingerprint } from "../../../src/events/fingerprint.js";
+import { UUID } from "../../../src/events/ids.js";
 import { compareText } from "../../../src/events/rows.js";
 import { isObject } from "../../fields.js";
 import { parseJson } from "../json.js";
@@ -38,7 +39,7 @@ export function textBlocks(text: string): { text: string; type: "text" }[] {
 const MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}";
 const DATE_OR_ID = new RegExp(
   [
-    String.raw`[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}`,
+    UUID.source,
     String.raw`\d{4}[-/]\d\d[-/]\d\d|\d\d?[/.]\d\d?[/.]\d{4}`,
     String.raw`\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:\s?[AP]M)?`,
     String.raw`\b(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\b`,

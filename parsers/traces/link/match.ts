@@ -1,14 +1,14 @@
 import { group, least } from "d3-array";
+import { isUniqueId } from "../../../src/events/ids.js";
 import type { Request, Thread } from "../../../src/events/kinds.js";
-import { MINUTE_MS } from "../../../src/events/time.js";
-import { isUniqueId } from "../../response-id.js";
+import { MINUTE_MS, startOf } from "../../../src/events/time.js";
 import { UNNAMED } from "../threads.js";
 
 /** How far a log's clock may be from a trace's. Logs write a request's line late, some only after its tools ran. */
 export const CLOCK_SLACK_MS = 5 * MINUTE_MS;
 
 export function distanceMs(a: Request, b: Request): number {
-  const [startA, startB] = [a.startTime ?? a.time, b.startTime ?? b.time];
+  const [startA, startB] = [startOf(a), startOf(b)];
   if (a.time === null || b.time === null || startA === null || startB === null) return CLOCK_SLACK_MS;
   return Math.min(Math.abs(startA - startB), Math.abs(a.time - b.time));
 }

@@ -1,8 +1,9 @@
 import type { Purpose } from "../../../src/events/vocabulary.js";
+import { CLAUDE_CODE } from "../../claude-code/tool-names.js";
 import type { Format } from "../../format.js";
 import { baseName } from "../../project.js";
 import { Capture } from "../capture.js";
-import { CLAUDE_CODE, firstMatch } from "../client.js";
+import { firstMatch } from "../client.js";
 import { jsonBeside, nameAt } from "../json.js";
 
 const RECORD = {

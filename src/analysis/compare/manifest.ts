@@ -1,13 +1,12 @@
 import { basename, resolve } from "node:path";
 import { group, sort } from "d3-array";
+import { UUID } from "../../events/ids.js";
 import { InputError } from "../../events/input-error.js";
 import { append } from "../../events/maps.js";
 import { type Ledger, type LedgerRow, nameKey, withParents } from "../../events/run.js";
 import { aliasOf } from "../anonymize.js";
 import type { Notices } from "./notices.js";
 import { blankRun, type PlacedRun, pathBelow } from "./placing.js";
-
-const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/;
 
 export function namesRun({ session, paths, trial }: LedgerRow): boolean {
   return session !== null || paths.length > 0 || trial !== null;

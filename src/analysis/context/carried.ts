@@ -1,7 +1,8 @@
 import type { Request } from "../../events/kinds.js";
 import type { EventTable } from "../../events/table.js";
+import { CHARS_PER_TOKEN } from "../../events/tokens.js";
 import type { Layout, Layouts } from "./layout.js";
-import { CHARS_PER_TOKEN, type Scale, scaleOf } from "./scale.js";
+import { type Scale, scaleOf } from "./scale.js";
 
 /** The setup that one request carries. */
 export interface Carried extends Scale {

@@ -1,8 +1,6 @@
 import type { Request } from "../../events/kinds.js";
+import { CHARS_PER_TOKEN } from "../../events/tokens.js";
 import type { Layout } from "./layout.js";
-
-/** Assumed wherever no count from the provider can be matched with the text. */
-export const CHARS_PER_TOKEN = 4;
 
 /** Prompts and schemas are not denser than this, so any count beyond it is for text that the log lacks. */
 const FEWEST_CHARS_PER_TOKEN = 2.4;

@@ -4,6 +4,7 @@ import type { Lifetime } from "../../events/miss.js";
 import { familyOf, generationOf } from "../../events/model.js";
 import type { EventTable } from "../../events/table.js";
 import { HOUR_MS, MINUTE_MS, startOf } from "../../events/time.js";
+import { OPENAI_ROUNDING_TOKENS } from "../../events/tokens.js";
 
 /** A shorter prompt is not cached, and so cannot miss. */
 export const SHORTEST_CACHED_PROMPT = 1024;
@@ -15,7 +16,7 @@ export function noiseTokens({ model }: Request): number {
 
 /** How far a read may be from a cached prefix and still be that prefix. */
 export function roundingTokens({ model }: Request): number {
-  return familyOf(model) === "anthropic" ? 16 : 1280;
+  return familyOf(model) === "anthropic" ? 16 : OPENAI_ROUNDING_TOKENS;
 }
 
 /** What a request left in the cache. Anthropic caches only up to the last breakpoint, and reports how far that is. */

@@ -10,7 +10,7 @@ import { estimatePrefixTokens, lastUse, type Peers, type Prefix, type Prefixes, 
 import { CAUSE_OF, type Diagnosis } from "./rules.js";
 
 export interface FirstMiss extends Diagnosis {
-  lostTokens: number;
+  missTokens: number;
   comparedWith: Request | undefined;
   gapMs: number | null;
 }
@@ -49,16 +49,16 @@ export class FirstRequests {
     // Another setup's prefix may simply be longer than this one's, by at most the difference of their prompts.
     const isOther = usual && estimate === null && isWarm(request) && this.prefixes.of(usual) !== own;
     const excess = isOther ? Math.max(0, usual.promptTokens - request.promptTokens) : 0;
-    const lostTokens =
+    const missTokens =
       Math.min(usual ? usual.cacheReadTokens - excess : cacheable, cacheable) - request.cacheReadTokens;
-    if (isWarm(request) && (!usual || lostTokens <= noiseTokens(request))) return undefined;
+    if (isWarm(request) && (!usual || missTokens <= noiseTokens(request))) return undefined;
 
     const use = lastUse(own, request);
     const gapMs = use ? gapBetween(use, request) : null;
     const changed = this.changedPrefix(request, own, use);
-    if (changed) return { ...changed, lostTokens, gapMs };
+    if (changed) return { ...changed, missTokens, gapMs };
     const evidence = { type: "cold", start: this.coldStart(request, own, use) } as const;
-    return { cause: "cold-start", confidence: "likely", evidence, lostTokens, comparedWith: use ?? usual, gapMs };
+    return { cause: "cold-start", confidence: "likely", evidence, missTokens, comparedWith: use ?? usual, gapMs };
   }
 
   /** The median warm first request of this prefix or, failing that, of one that can be compared with it. */

@@ -27,13 +27,13 @@ export function judgeMisses(events: EventTable, assumedLifetimeMs: number | null
   );
   const lifetime = (request: Request): Lifetime => lifetimeOf(request, events, assumedLifetimeMs);
 
-  const record = (request: Request, lostTokens: number, diagnosis: Diagnosis, context: Context): void => {
+  const record = (request: Request, missTokens: number, diagnosis: Diagnosis, context: Context): void => {
     const { rates, cacheReadTokens } = request;
     request.missCause = diagnosis.cause;
     request.missConfidence = diagnosis.confidence;
-    request.missTokens = lostTokens;
+    request.missTokens = missTokens;
     request.missUsd =
-      rates && stretchUsd(request, rates, cacheReadTokens, cacheReadTokens + lostTokens) - lostTokens * rates.cacheRead;
+      rates && stretchUsd(request, rates, cacheReadTokens, cacheReadTokens + missTokens) - missTokens * rates.cacheRead;
     request.miss = {
       ...context,
       fellTo: floors.fellTo(request),
@@ -77,7 +77,7 @@ export function judgeMisses(events: EventTable, assumedLifetimeMs: number | null
       compareSection(events, name, comparedWith ?? request, request);
     const { ruledOut, unseen } = sortSuspects({ tools: section("tools"), system: section("system") });
     const context = { comparedWith: comparedWith?.key ?? null, gapMs, lifetime: lifetime(comparedWith ?? request) };
-    record(request, miss.lostTokens, miss, { ...context, ruledOut: comparedWith ? ruledOut : [], unseen });
+    record(request, miss.missTokens, miss, { ...context, ruledOut: comparedWith ? ruledOut : [], unseen });
   }
 }
 

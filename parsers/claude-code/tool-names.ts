@@ -1,5 +1,7 @@
 import type { ToolGroup } from "../../src/events/vocabulary.js";
 
+export const CLAUDE_CODE = "claude-code";
+
 const NAMES: Partial<Record<ToolGroup, string[]>> = {
   read: ["Read", "NotebookRead"],
   search: ["Grep", "Glob", "LS", "LSP"],
@@ -20,11 +22,6 @@ export function groupOf(name: string): ToolGroup {
   if (!name.startsWith("mcp__")) return GROUPS.get(name) ?? "other";
   // Apps that wrap Claude Code ask their questions through an MCP tool of the same name.
   return name.endsWith("__AskUserQuestion") ? "ask" : "mcp";
-}
-
-/** The server in `mcp__<server>__<tool>`. */
-export function serverOf(toolName: string): string | undefined {
-  return toolName.startsWith("mcp__") ? toolName.split("__", 2)[1] : undefined;
 }
 
 /** A server's name as tool names spell it: `plugin:kit:db` becomes `plugin_kit_db`. */
