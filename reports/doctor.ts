@@ -1,3 +1,4 @@
+import { groups } from "d3-array";
 import type { Checkup } from "../src/analysis/doctor.js";
 import { type Block, code, type Document, paragraph, prose, type Section } from "./document.js";
 import { unpricedName } from "./method.js";
@@ -17,11 +18,12 @@ const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`;
 export function doctorDocument(checkup: Checkup, index: IndexState | null, top: number): Document {
   const { coverage, problems, unknownRecords } = checkup;
   const period = periodText(coverage);
+  const unpricedModels = new Set(coverage.unpriced.map(({ model }) => model)).size;
   const troubles = said(
     problems.length && `${counted(problems.length, "record or file", "records or files")} could not be read.`,
     unknownRecords.length &&
       `${counted(unknownRecords.length, "record type was", "record types were")} not understood.`,
-    coverage.unpriced.length && `${counted(coverage.unpriced.length, "model has", "models have")} no price.`,
+    unpricedModels && `${counted(unpricedModels, "model has", "models have")} no price.`,
   );
   return {
     title: "What traceview found",
@@ -110,8 +112,9 @@ function unknownSection({ unknownRecords }: Checkup, top: number): Section {
 
 function pricesSection({ coverage: { prices, unpriced } }: Checkup): Section {
   // The nulls are refused until they are filled in, so that a pasted entry cannot make a model free.
-  const entries = unpriced.map(({ model, serviceTier }) => {
-    const tiers = serviceTier ? `, "tiers": { ${JSON.stringify(serviceTier)}: null }` : "";
+  const entries = groups(unpriced, ({ model }) => model).map(([model, own]) => {
+    const multiples = own.flatMap(({ serviceTier }) => (serviceTier ? `${JSON.stringify(serviceTier)}: null` : []));
+    const tiers = multiples.length ? `, "tiers": { ${multiples.join(", ")} }` : "";
     return `    ${JSON.stringify(model)}: { "input": null, "cacheRead": null, "output": null${tiers} }`;
   });
   return {

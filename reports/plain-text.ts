@@ -21,3 +21,8 @@ export function shortened(text: string, limit: number, widthOf: (text: string) =
   }
   return "…";
 }
+
+/** One argument of a command, quoted if a POSIX shell would split or expand it. */
+export function shellWord(word: string): string {
+  return /^[\w./:@=+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

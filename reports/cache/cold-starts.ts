@@ -2,7 +2,7 @@ import type { ColdGroup, SectionComparison } from "../../src/analysis/cache/cold
 import { type Block, code, type Inline, joinProse, type Prose, prose } from "../document.js";
 import { count, counted, listed, preciseUsd, tokens } from "../numbers.js";
 import { filled, numberColumn, optional, tableOf, textColumn } from "../table.js";
-import { harnessName } from "../wording.js";
+import { harnessName, said } from "../wording.js";
 import { differenceText, SECTION_NAMES } from "./evidence.js";
 
 const REASONS: Record<keyof ColdGroup["reasons"], string> = {
@@ -24,10 +24,10 @@ export function coldSentences(group: ColdGroup): Prose[] {
   const setup = `${harnessName(harness)}${version ? ` ${version}` : ""}${purpose === "main" ? "" : ` ${purpose} threads`}${model ? ` on ${model}` : ""}`;
   const opening = `${count(cold)} of ${counted(requests, "first request")} (${setup}) read nothing from the cache`;
   if (!beside) {
-    return [
+    return said(
       `${opening}: ${reasonsText(group)}.`,
-      "Their logged tools and system prompt are identical to those of the warm ones.",
-    ];
+      group.warmReadTokens !== null && "Their logged tools and system prompt are identical to those of the warm ones.",
+    );
   }
   const warm = beside.requests - beside.cold;
   const others =

@@ -80,7 +80,10 @@ export function gateText({ measure, limit, isShare, value }: GateResult): string
   const name = { cold: "cold first requests", waste: "waste", "hit-rate": "hit rate" }[measure];
   if (value === null)
     return `${name} cannot be measured: the logs report no caching${measure === "waste" ? ", or some misses have no price" : ""}`;
-  const format = (amount: number): string =>
+  const rounded = (amount: number): string =>
     isShare ? `${Number((amount * 100).toFixed(2))}%` : measure === "waste" ? preciseUsd(amount) : count(amount);
+  const exact = (amount: number): string =>
+    isShare ? `${Number((amount * 100).toFixed(8))}%` : `$${Number(amount.toFixed(8))}`;
+  const format = rounded(value) === rounded(limit) ? exact : rounded;
   return `${name} ${format(value)}, ${measure === "hit-rate" ? "below" : "above"} the limit of ${format(limit)}`;
 }

@@ -95,6 +95,7 @@ export function causeBlocks({ byCause, waste }: MissSummary): Block[] {
     ],
     bars: wasted.map((cause) => ({
       label: name(cause),
+      text: cause.missUsd === null && waste.missUsd !== null ? "no price" : undefined,
       value:
         cause.cause === "unknown"
           ? [null, null, size(cause)]

@@ -6,11 +6,12 @@ import { ESTIMATOR_NAMES, pairText } from "./wording.js";
 
 const PRICING = { "as-paid": "as paid", "cold-start": "with a cold start" };
 
-/** Enough digits that a miss never rounds to the bar. */
+/** Enough digits that the bar reads as it was set, and that a miss never rounds to it. */
 function amount(size: number, { inPoints, margin }: BarResult): string {
   const [value, bar] = [Math.abs(size) * 100, margin * 100];
-  const close = Math.abs(value - bar) < 0.05 && Math.abs(value - bar) > 1e-6;
-  return `${Number(value.toFixed(close ? 3 : 1))}${inPoints ? " points" : "%"}`;
+  const gap = Math.abs(value - bar);
+  const decimals = gap < 0.0005 ? 8 : gap < 0.05 ? 3 : 1;
+  return `${Number(value.toFixed(decimals))}${inPoints ? " points" : "%"}`;
 }
 
 function barText(result: BarResult): string {

@@ -55,11 +55,11 @@ function plot(comparisons: Comparison[], findings: CompareFindings, { axis, labe
 
 function verdictSentence(comparison: Comparison, metric: Metric): string {
   const { arm, baseline, estimate, verdict } = comparison;
-  if (estimate === null || verdict === "no-measurable-change" || !fromZero(estimate, metric)) {
-    return `${arm} shows ${NO_CHANGE} in ${nounOf(metric)} against ${baseline}.`;
-  }
-  const [size, lower] = [sizeText(estimate, metric, 0), fromZero(estimate, metric) < 0];
+  if (estimate === null) return `The ${nounOf(metric)} of ${arm} cannot be set against ${baseline}.`;
+  if (verdict === "no-measurable-change") return `${arm} shows ${NO_CHANGE} in ${nounOf(metric)} against ${baseline}.`;
   const doubt = verdict ? "" : ", with no interval";
+  if (!fromZero(estimate, metric)) return `${arm} equalled ${baseline} in ${nounOf(metric)}${doubt}.`;
+  const [size, lower] = [sizeText(estimate, metric, 0), fromZero(estimate, metric) < 0];
   if (metric.column === "costUsd") return `${arm} costs ${size} ${lower ? "less" : "more"} than ${baseline}${doubt}.`;
   return `${metric.label}: ${size} ${lower ? "lower" : "higher"} with ${arm} than with ${baseline}${doubt}.`;
 }
@@ -70,9 +70,13 @@ function tally(comparisons: Comparison[], metric: Metric, noun: string): string 
     return length ? [`${direction} in ${length}`] : [];
   });
   const all = counted(comparisons.length, noun);
-  if (comparisons.every(({ verdict }) => !verdict))
-    return `${metric.label} in ${all}, with too few tasks for intervals.`;
-  return `${metric.label}: ${moved.length ? `measurably ${moved.join(" and ")} of` : `${NO_CHANGE} in`} ${all}.`;
+  const judged = comparisons.filter(({ verdict }) => verdict).length;
+  const unjudged = comparisons.length - judged;
+  if (!judged) return `${metric.label} in ${all}, with too few tasks for intervals.`;
+  const found = moved.length
+    ? `measurably ${moved.join(" and ")} of`
+    : `${NO_CHANGE} in${unjudged ? ` ${judged} of` : ""}`;
+  return `${metric.label}: ${found} ${all}${unjudged ? `, and no interval for ${unjudged}` : ""}.`;
 }
 
 /** Every metric of one pair or, with several pairs, a chart of them for the headline and for each outcome. */

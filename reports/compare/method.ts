@@ -3,6 +3,7 @@ import type { TaskSource } from "../../src/events/run.js";
 import type { Estimator } from "../../src/stats/estimator-names.js";
 import { code, paragraph, prose, type Section } from "../document.js";
 import { count, counted, day, listed, percent } from "../numbers.js";
+import { shellWord } from "../plain-text.js";
 import { ESTIMATOR_NAMES, NO_CHANGE } from "./wording.js";
 
 const TASK_SOURCES: Record<TaskSource, string> = {
@@ -41,7 +42,7 @@ export function methodSection(findings: CompareFindings): Section {
         ]
       : []),
   ];
-  const command = ["traceview", "compare", "--runs", "runs.csv", ...method.flags].map(quoted).join(" ");
+  const command = ["traceview", "compare", "--runs", "runs.csv", ...method.flags].map(shellWord).join(" ");
   return {
     id: "method",
     title: "Method",
@@ -89,8 +90,4 @@ function rules({ method, metrics, arms }: CompareFindings): string[] {
     sentences.push(`A run of more than ${counted(maxRequests, "request")} is cut there, and fails.`);
   if (runsNotSelected) sentences.push(`A filter set aside ${counted(runsNotSelected, "other run")}.`);
   return sentences;
-}
-
-function quoted(word: string): string {
-  return /^[\w./:@=+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

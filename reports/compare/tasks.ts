@@ -19,10 +19,11 @@ export function tasksSection(findings: CompareFindings, top: number): Section {
   return { id: "tasks", title: "Task by task", blocks };
 }
 
-function spread({ tasks, medianTask, largestIncrease: worst }: Comparison, metric: Metric): Block[] {
+function spread({ tasks, zeroTasks, medianTask, largestIncrease: worst }: Comparison, metric: Metric): Block[] {
   if (medianTask === null || tasks < 2) return [];
   const median = `On the median task, the change in ${nounOf(metric)} was ${changeText(medianTask, metric)}.`;
-  if (!worst) return [paragraph(median, "No task showed an increase.")];
+  const none = zeroTasks.length ? `None of the ${count(tasks)} tasks that the estimator could use` : "No task";
+  if (!worst) return [paragraph(median, `${none} showed an increase.`)];
   const [from, to] = [worst.baselineValue, worst.armValue].map((value) => valueText(value, metric.unit));
   const size = worst.change === null ? "" : `${changeText(worst.change, metric)}, `;
   return [paragraph(median, `The largest increase was on ${worst.task} (${size}from ${from} to ${to}).`)];

@@ -34,7 +34,10 @@ export function whySection(findings: CompareFindings, top: number): Section {
     ...splits,
     ...toolBlocks(arms),
     ...firstRequestBlocks(findings),
-    ...missBlocks(arms),
+    ...missBlocks(
+      arms,
+      findings.arms.some(({ cachedShare }) => cachedShare),
+    ),
     ...modBlocks(arms, top),
   ];
   return { id: "why", title: "Why the arms differ", blocks };
@@ -62,7 +65,7 @@ function toolBlocks(arms: Arm[]): Block[] {
   return [{ type: "heading", text: "Tool calls" }, chart, sideBySide(arms, aspects, "Calls in a run")];
 }
 
-function missBlocks(arms: Arm[]): Block[] {
+function missBlocks(arms: Arm[], hasReads: boolean): Block[] {
   if (!arms.length) return [];
   const heading: Block = { type: "heading", text: "Cache misses" };
   const causes = [
@@ -71,7 +74,12 @@ function missBlocks(arms: Arm[]): Block[] {
       ({ cause }) => cause,
     ),
   ];
-  if (!causes.length) return [heading, paragraph("No request missed the cache.")];
+  if (!causes.length) {
+    const verdict = hasReads
+      ? "No request missed the cache."
+      : "The logs show no cache reads, so misses cannot be measured.";
+    return [heading, paragraph(verdict)];
+  }
   const amount = ({ requests, missUsd }: MissTotal): string =>
     `${count(requests)}${requests && missUsd !== null ? ` (${preciseUsd(missUsd)})` : ""}`;
   const aspects = causes.map(([cause, own]): Aspect<Arm> => {

@@ -42,13 +42,21 @@ export function inPoints({ estimator, unit }: Scale): boolean {
   return estimator === "mean-difference" && unit === "share";
 }
 
-/** The size of a change: "22.4%", "6.7 points" or "$0.120". Rounding never turns a change into none. */
+/** The size of a change: "22.4%", "6.7 points" or "$0.120". Rounding never turns a change into none, or a fall into all. */
 export function sizeText(estimate: number, scale: Scale, decimals = 1): string {
   const size = Math.abs(fromZero(estimate, scale));
   if (scale.estimator === "mean-difference" && !inPoints(scale)) return valueText(size, scale.unit);
-  const fixed = (size * 100).toFixed(inPoints(scale) ? 1 : decimals);
-  const digits = size >= 10 ? count(size * 100) : size && !Number(fixed) ? (size * 100).toPrecision(1) : fixed;
-  return `${digits}${inPoints(scale) ? " points" : "%"}`;
+  if (inPoints(scale)) return `${hundredths(size, 1)} points`;
+  const digits = hundredths(size, decimals);
+  if (Number(digits) !== 100 || estimate <= 0 || estimate >= 1) return `${digits}%`;
+  const remaining = Number((estimate * 100).toPrecision(1));
+  return `${Number((100 - remaining).toFixed(10))}%`;
+}
+
+function hundredths(size: number, decimals: number): string {
+  if (size >= 10) return count(size * 100);
+  const fixed = (size * 100).toFixed(decimals);
+  return size && !Number(fixed) ? (size * 100).toPrecision(1) : fixed;
 }
 
 export function changeText(estimate: number, scale: Scale, decimals = 1): string {

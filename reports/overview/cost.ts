@@ -96,7 +96,7 @@ function splitChart(analysis: Analysis): Chart {
   return barChart({
     id: "cost-split",
     finding,
-    subtitle: "No model here has a price.",
+    subtitle: analysis.totals.costUsd === null ? "No model here has a price." : undefined,
     unit: "tokens",
     axisTitle: "Tokens",
     bars,

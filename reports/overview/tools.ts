@@ -53,6 +53,7 @@ export function toolsSection(tools: ToolFindings, top: number): Section | undefi
 }
 
 function sentences({
+  byTool,
   calls,
   failed,
   repeated,
@@ -69,8 +70,12 @@ function sentences({
           prose`The median session that used tools made ${count(medianCallsPerSession ?? 0)}, and the busiest, ${code(busiest.shortId)}, made ${count(busiest.calls)}.`,
         ]
       : [];
+  const made = `The model made ${counted(calls, "tool call")}`;
+  const repeats = `${count(repeated)} repeated an earlier call with the same result`;
   return [
-    `The model made ${counted(calls, "tool call")}, of which ${count(failed)} failed and ${count(repeated)} repeated an earlier call with the same result.`,
+    byTool.some(({ nested, failureRate }) => !nested && failureRate !== null)
+      ? `${made}, of which ${count(failed)} failed and ${repeats}.`
+      : `${made}, of which ${repeats}. The logs do not say whether any failed.`,
     ...perSession,
     ...said(
       scripts &&

@@ -1,4 +1,5 @@
 import { analysisDocument } from "../../../reports/overview/document.js";
+import { shellWord } from "../../../reports/plain-text.js";
 import { type Analysis, analyze } from "../../analysis/overview/analyze.js";
 import { loadLogs } from "../load.js";
 import type { LogArgs } from "../log-options.js";
@@ -16,9 +17,14 @@ export async function run(args: LogArgs & ReportArgs): Promise<void> {
 }
 
 function nextCommand({ paths = [], anonymize }: LogArgs, { cache }: Analysis): string {
-  const given =
-    paths.length > 3 ? ["…"] : paths.map((path) => (/^[\w@%+=:,./~\\-]+$/.test(path) ? path : JSON.stringify(path)));
+  const given = paths.length > 3 ? ["…"] : paths.map(quoted);
   const dearest = cache.findings.find(({ waste }) => waste)?.dearest;
   const session = dearest && !anonymize ? ["--session", dearest.shortId] : [];
   return ["traceview", dearest ? "cache" : "context", ...given, ...session].join(" ");
+}
+
+/** Double quotes suit Windows too, but a POSIX shell still expands some signs inside them. */
+function quoted(path: string): string {
+  if (process.platform !== "win32" && /[$`!\\]/.test(path)) return shellWord(path);
+  return /^[\w@%+=:,./~\\-]+$/.test(path) ? path : JSON.stringify(path);
 }

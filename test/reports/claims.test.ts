@@ -1,0 +1,135 @@
+// A report may say only what its findings show.
+import { execFileSync } from "node:child_process";
+import { describe, expect, it } from "vitest";
+import { cacheDocument, gateText } from "../../reports/cache/document.js";
+import { analysisDocument } from "../../reports/overview/document.js";
+import { renderMarkdown } from "../../reports/render/markdown.js";
+import { auditCache } from "../../src/analysis/cache/cache.js";
+import { analyze } from "../../src/analysis/overview/analyze.js";
+import { compareIn, run } from "../compare/support.js";
+import { traceview } from "../support/cli.js";
+import { CodexLog } from "../support/codex-log.js";
+import { folderWith } from "../support/files.js";
+import { folderOf, logsOf } from "../support/logs.js";
+import { PiLog, piTool } from "../support/pi-log.js";
+
+const reportOn = async (logs, options) =>
+  renderMarkdown(analysisDocument(analyze(await logsOf(logs, options), { top: 10 })), { format: "vega-lite" });
+
+describe("analyze", () => {
+  it("does not call a changed prefix identical when the warm run is filtered out", async () => {
+    const opening = (id, start, tools, usage) =>
+      new PiLog({ id, start })
+        .system(
+          {},
+          tools.map((name) => piTool(name)),
+        )
+        .user()
+        .reply(usage);
+    const warm = opening("warm", "2026-11-03T09:00:00Z", ["read"], { read: 9000, write: 100 });
+    const cold = opening("cold", "2026-11-03T09:01:00Z", ["read", "grep"], { write: 9500 });
+    const report = await reportOn([warm, cold], { session: ["cold"] });
+    expect(report).toContain("read nothing from the cache: 1 changed prefix. Those cold starts cost");
+  });
+
+  it("does not call a free model unpriced", async () => {
+    const log = new CodexLog({ model: "local" }).prompt().reply({ input: 5000 });
+    const report = await reportOn([log], { prices: { local: { input: 0, cacheRead: 0, output: 0 } } });
+    expect(report).not.toContain("has a price");
+  });
+
+  it("does not count a call with no logged outcome as a success", async () => {
+    const log = new PiLog().user().reply({ write: 5000 }, { calls: [["read"]] });
+    expect(await reportOn([log])).toContain("same result. The logs do not say whether any failed.");
+  });
+
+  it.skipIf(process.platform === "win32")("suggests a command in which a shell leaves the path alone", () => {
+    const cwd = folderWith({ "it's $HOME/log": new PiLog().user().reply({ write: 5000 }).records });
+    const [, path] = /traceview context (.*)/.exec(traceview(["analyze", "it's $HOME"], { cwd }).stdout);
+    expect(String(execFileSync("sh", ["-c", `printf %s ${path}`]))).toBe("it's $HOME");
+  });
+});
+
+describe("cache", () => {
+  it("does not chart an unpriced cause as free", async () => {
+    const idle = new PiLog().user().reply({ write: 10_000 }).wait(3600).user().reply({ write: 11_000 });
+    const switched = new PiLog({ id: "pi-2" }).user().reply({ write: 10_000 }).switchModel("claude-house");
+    const { sections } = cacheDocument(auditCache(await logsOf([idle, switched.user().reply({ write: 11_000 })])));
+    // 10,000 tokens written at $3.75 a million, and not read at $0.30.
+    expect(sections[0].blocks[0].spec.layer.at(-1).data.values.map(({ text }) => text)).toEqual([
+      expect.stringMatching(/^\$0\.03[45]$/),
+      "no price",
+    ]);
+  });
+
+  it.each([
+    ["waste", false, 2.504, 2.5, "waste $2.504, above the limit of $2.5"],
+    ["waste", false, 3, 2.5, "waste $3.00, above the limit of $2.50"],
+    ["hit-rate", true, 0.89999, 0.9, "hit rate 89.999%, below the limit of 90%"],
+  ])("never rounds a failed gate to its limit, case %#", (measure, isShare, value, limit, text) => {
+    expect(gateText({ measure, isShare, value, limit })).toBe(text);
+  });
+});
+
+describe("compare", () => {
+  /** Each task is its cost in the baseline, its cost in the arm and its suite. */
+  function onLedger(tasks, ...flags) {
+    const rows = tasks.flatMap(([a, b, suite = "x"], task) => [
+      `a,${task},${a},9,${suite}`,
+      `b,${task},${b},8,${suite}`,
+    ]);
+    const files = { "runs.csv": ["arm,task,cost,requests,suite", ...rows].join("\n") };
+    return compareIn(files, ["--runs", "runs.csv", "--markdown", "--charts", "vega-lite", ...flags]).stdout;
+  }
+  const times = (length, task) => Array.from({ length }, () => task);
+
+  it.each([
+    [times(6, [0, 1]), "The cost of b cannot be set against a."],
+    [times(2, [1, 1]), "b equalled a in cost, with no interval."],
+  ])("does not title a chart with no measurable change when it measured none, case %#", (tasks, title) => {
+    expect(onLedger(tasks)).toContain(`"description": "${title}"`);
+  });
+
+  it("does not count a group with no interval as unchanged", () => {
+    const report = onLedger(
+      [...times(3, [1, 2]), ...times(3, [2, 1]), ...times(2, [1, 9, "y"])],
+      "--group-by",
+      "suite",
+    );
+    expect(report).toContain("Cost: no measurable change in 1 of 2 groups, and no interval for 1.");
+  });
+
+  it("does not say that no task rose when one that rose from zero is left out", () => {
+    expect(onLedger([...times(6, [2, 1]), [0, 5]], "--estimator", "mean-ratio")).toContain(
+      "None of the 6 tasks that the estimator could use showed an increase.",
+    );
+  });
+
+  it("does not round a saving to everything", () => {
+    expect(onLedger(times(6, [1000, 3]))).toContain("cost an estimated 99.7% less");
+  });
+
+  it("quotes a bar as it was set", () => {
+    expect(onLedger(times(6, [100, 87.73]), "--bar", "cost 12.25% lower")).toMatch(
+      /at least 12\.25% lower.*: 12\.27% lower/s,
+    );
+  });
+
+  it("does not say that the cache held where nothing was cached", () => {
+    const files = { "a/log": run([5000, 6000]).records, "b/log": run([5000, 6000]).records };
+    expect(compareIn(files, ["a", "b", "--markdown"]).stdout).toContain("no cache reads, so misses cannot be measured");
+  });
+});
+
+it("doctor offers one price entry for a model that lacks two tiers", () => {
+  const log = new CodexLog({ model: "gpt-5" }).prompt().reply({ input: 5000 }).reply({ input: 6000 });
+  const tiers = ["gold", "silver"];
+  const rows = traceview(["export", folderOf(log)])
+    .stdout.trim()
+    .split("\n")
+    .map((line) => JSON.parse(line))
+    .map((row) => (row.kind === "request" ? { ...row, serviceTier: tiers.shift() } : row));
+  const { stdout } = traceview(["doctor", folderWith({ rows }), "--markdown"]);
+  expect(JSON.parse(/```json(.*)```/s.exec(stdout)[1]).models["gpt-5"].tiers).toEqual({ gold: null, silver: null });
+  expect(stdout).toContain("1 model has no price.");
+});
