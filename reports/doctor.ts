@@ -1,12 +1,12 @@
 import { groups } from "d3-array";
 import type { Checkup } from "../src/analysis/doctor.js";
-import { type Block, code, type Document, paragraph, prose, type Section } from "./document.js";
+import { type Block, code, type Document, list, paragraph, prose, type Section } from "./document.js";
 import { unpricedName } from "./method.js";
 import { count, counted, day, tokens } from "./numbers.js";
-import { filled, leftOut, numberColumn, tableOf, textColumn } from "./table.js";
+import { filledTable, leftOut, numberColumn, tableOf, textColumn } from "./table.js";
 import { harnessName, periodText, said } from "./wording.js";
 
-export interface IndexState {
+interface IndexState {
   folder: string;
   files: number;
   bytes: number;
@@ -40,12 +40,11 @@ export function doctorDocument(checkup: Checkup, index: IndexState | null, top: 
         id: "skipped",
         title: "Skipped",
         blocks: [
-          {
-            type: "list",
-            items: problems
+          list(
+            problems
               .slice(0, top)
               .map(({ path, line, message }) => prose`${code(line === null ? path : `${path}:${line}`)}: ${message}`),
-          },
+          ),
           ...leftOut(problems, top),
         ],
       },
@@ -61,7 +60,7 @@ function searchedSection({ searched }: Checkup, top: number): Section {
   const items = searched
     .slice(0, top)
     .map(({ path, reason, exists }) => prose`${code(path)}: ${reason}${exists ? "" : " (not there)"}`);
-  return { id: "searched", title: "Searched", blocks: [{ type: "list", items }, ...leftOut(searched, top)] };
+  return { id: "searched", title: "Searched", blocks: [list(items), ...leftOut(searched, top)] };
 }
 
 function foundSection({ formats, versions, unrelatedFiles }: Checkup): Section {
@@ -75,18 +74,15 @@ function foundSection({ formats, versions, unrelatedFiles }: Checkup): Section {
     id: "found",
     title: "Found",
     blocks: said<Block>(
-      tableOf(
-        formats,
-        filled(formats, [
-          textColumn("Format", ({ format }) => format),
-          numberColumn("Files", ({ files }) => files, count),
-          numberColumn("Size", ({ bytes }) => bytes, megabytes),
-        ]),
-      ),
+      filledTable(formats, [
+        textColumn("Format", ({ format }) => format),
+        numberColumn("Files", ({ files }) => files, count),
+        numberColumn("Size", ({ bytes }) => bytes, megabytes),
+      ]),
       unrelatedFiles && paragraph(`${counted(unrelatedFiles, "other file was", "other files were")} passed over.`),
       harnesses.length && [
         paragraph("Versions, with their threads:"),
-        { type: "list", items: harnesses.map((harness) => `${harnessName(harness)}: ${versionsOf(harness)}`) },
+        list(harnesses.map((harness) => `${harnessName(harness)}: ${versionsOf(harness)}`)),
       ],
     ),
   };
@@ -104,7 +100,7 @@ function unknownSection({ unknownRecords }: Checkup, top: number): Section {
     title: "Not understood",
     blocks: [
       paragraph("These record types were passed over. The rest of each file was read."),
-      { type: "list", items },
+      list(items),
       ...leftOut(unknownRecords, top),
     ],
   };
@@ -154,5 +150,5 @@ function blindSpotsSection({ blindSpots }: Checkup): Section | undefined {
       versions.length > 1 ? ` ${versions[0]} to ${versions.at(-1)}` : versions.map((version) => ` ${version}`).join("");
     return `${harnessName(harness)}${range}, ${counted(threads, "thread")}: ${text}`;
   });
-  return { id: "unseen", title: "What these logs cannot show", blocks: [{ type: "list", items }] };
+  return { id: "unseen", title: "What these logs cannot show", blocks: [list(items)] };
 }

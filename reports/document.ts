@@ -70,5 +70,27 @@ export function joinProse(parts: Prose[], separator = " "): Inline[] {
   return parts.flatMap((part, index) => [index ? separator : [], part].flat());
 }
 
-export const paragraph = (...sentences: Prose[]): Block => ({ type: "paragraph", text: joinProse(sentences) });
-export const note = (...sentences: Prose[]): Block => ({ type: "note", text: joinProse(sentences) });
+/** What `condition && sentence` gives when there is nothing to say. */
+export type Unsaid = false | null | undefined | 0 | "";
+
+const spoken = (sentences: (Prose | Unsaid)[]): Inline[] => joinProse(sentences.filter((one): one is Prose => !!one));
+
+export const paragraph = (...sentences: (Prose | Unsaid)[]): Block => ({ type: "paragraph", text: spoken(sentences) });
+export const note = (...sentences: (Prose | Unsaid)[]): Block => ({ type: "note", text: spoken(sentences) });
+export const heading = (text: string): Block => ({ type: "heading", text });
+export const list = (items: Prose[]): Block => ({ type: "list", items });
+
+/** Sections as one run of blocks, each under its title. */
+export function headed(sections: Section[]): Block[] {
+  return sections.flatMap(({ title, blocks }) => [heading(title), ...blocks]);
+}
+
+export function isValued(cell: Cell): cell is { text: Prose; value: number | null } {
+  return typeof cell === "object" && "value" in cell;
+}
+
+export const proseOf = (cell: Cell): Prose => (isValued(cell) ? cell.text : cell);
+
+export function chartsOf({ opening, sections }: Document): Chart[] {
+  return [...opening, ...sections.flatMap(({ blocks }) => blocks)].filter((block) => block.type === "chart");
+}

@@ -1,3 +1,4 @@
+import { sum } from "d3-array";
 import type { Coverage, UnpricedModel } from "../src/analysis/coverage.js";
 import { paragraph, type Section } from "./document.js";
 import { count, counted, day, listed, tokens, usd } from "./numbers.js";
@@ -87,6 +88,6 @@ export function omissions(coverage: Coverage): string[] {
 
 function unpricedRemark({ unpriced }: Coverage): string | undefined {
   if (!unpriced.length) return undefined;
-  const requests = unpriced.reduce((total, model) => total + model.requests, 0);
+  const requests = sum(unpriced, (model) => model.requests);
   return `No price for ${counted(requests, "request")} on ${listed(unpriced.map(unpricedName), 3)}; "traceview doctor" shows how to add one.`;
 }

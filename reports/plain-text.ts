@@ -26,3 +26,8 @@ export function shortened(text: string, limit: number, widthOf: (text: string) =
 export function shellWord(word: string): string {
   return /^[\w./:@=+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
+
+export function padded(text: string, space: number, align: "left" | "right"): string {
+  const gap = " ".repeat(Math.max(0, space));
+  return align === "right" ? gap + text : text + gap;
+}

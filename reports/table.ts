@@ -1,4 +1,4 @@
-import { type Block, type Cell, note, type Prose, type Table, type TableColumn } from "./document.js";
+import { type Block, type Cell, isValued, note, type Prose, type Table, type TableColumn } from "./document.js";
 import { count } from "./numbers.js";
 
 export type ColumnOf<Item> = TableColumn & { cell(item: Item): Cell };
@@ -39,9 +39,12 @@ export function tableOf<Item>(items: readonly Item[], columns: ColumnOf<Item>[],
 
 /** Drops the columns that have nothing to show for these items. */
 export function filled<Item>(items: readonly Item[], columns: ColumnOf<Item>[]): ColumnOf<Item>[] {
-  const isBlank = (cell: ReturnType<ColumnOf<Item>["cell"]>): boolean =>
-    cell === "–" || (typeof cell === "object" && "value" in cell && cell.value === null);
+  const isBlank = (cell: Cell): boolean => cell === "–" || (isValued(cell) && cell.value === null);
   return columns.filter((column) => items.some((item) => !isBlank(column.cell(item))));
+}
+
+export function filledTable<Item>(items: readonly Item[], columns: ColumnOf<Item>[], total?: Item): Table {
+  return tableOf(items, filled(items, columns), total);
 }
 
 export function leftOut(items: readonly unknown[], top: number): Block[] {

@@ -14,6 +14,8 @@ const NO_KEY: Partial<Record<Grouping, string>> = {
   month: "(undated)",
 };
 
+const keyText = (key: string | null, by: Grouping): string => key ?? NO_KEY[by] ?? "(none)";
+
 function amountColumns(): ColumnOf<UsageRow>[] {
   return [
     numberColumn("Requests", ({ requests }) => requests, count),
@@ -31,9 +33,9 @@ export function usageDocument({ by, rows, totals, coverage }: Usage, top?: numbe
   const shown =
     top === undefined ? rows : ["day", "week", "month"].includes(by) ? rows.slice(-top) : rows.slice(0, top);
   const name = textColumn<UsageRow>(by === "week" ? "Week of" : capitalised(by), ({ key, shortId }) =>
-    shortId ? code(shortId) : (key ?? NO_KEY[by] ?? "(none)"),
+    shortId ? code(shortId) : keyText(key, by),
   );
-  const about =
+  const details =
     by === "session"
       ? filled(shown, [
           optional(textColumn<UsageRow>("Project", (row) => row.project ?? null)),
@@ -48,7 +50,7 @@ export function usageDocument({ by, rows, totals, coverage }: Usage, top?: numbe
     omissions(coverage),
   );
   const opening: Block[] = [
-    tableOf(shown, [name, ...about, ...amountColumns()], { key: TOTAL, ...totals }),
+    tableOf(shown, [name, ...details, ...amountColumns()], { key: TOTAL, ...totals }),
     note(...remarks),
   ];
   return { title: `Usage by ${by}`, opening, sections: [methodSection(coverage)], summary: opening };
@@ -58,7 +60,7 @@ export function usageDocument({ by, rows, totals, coverage }: Usage, top?: numbe
 export function usageSheet({ by, rows, totals }: Usage): Table {
   const names = Object.keys(totals) as (keyof Usage["totals"])[];
   const columns = names.map((name) => numberColumn<UsageRow>(name, (row) => row[name], String));
-  return tableOf(rows, [textColumn(by, ({ key }) => key ?? NO_KEY[by] ?? "(none)"), ...columns], {
+  return tableOf(rows, [textColumn(by, ({ key }) => keyText(key, by)), ...columns], {
     key: TOTAL,
     ...totals,
   });

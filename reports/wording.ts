@@ -1,6 +1,7 @@
 import type { Coverage } from "../src/analysis/coverage.js";
 import type { Place } from "../src/events/miss.js";
 import type { Purpose } from "../src/events/vocabulary.js";
+import type { Unsaid } from "./document.js";
 import { dayRange, listed, percent, usd } from "./numbers.js";
 
 const HARNESS_NAMES = new Map([
@@ -59,6 +60,6 @@ export function capitalised(text: string): string {
 }
 
 /** Leaves out the sentences, blocks or sections that have nothing to say. */
-export function said<Item>(...items: (Item | Item[] | false | null | undefined | 0 | "")[]): Item[] {
+export function said<Item>(...items: (Item | Item[] | Unsaid)[]): Item[] {
   return items.flatMap((item) => item || []);
 }

@@ -1,6 +1,7 @@
 import type { MissFinding } from "../../src/analysis/cache/summary.js";
 import type { Evidence } from "../../src/events/miss.js";
 import type { MissCause } from "../../src/events/vocabulary.js";
+import type { Mark } from "../charts/index.js";
 
 export const CAUSE_NAMES: Record<MissCause, string> = {
   "idle-expired": "idle",
@@ -43,6 +44,10 @@ const ADVICE: Record<MissCause, string> = {
   compaction: "This is expected: the summary is new text.",
   "cold-start": "This is expected when nothing has used the prefix lately.",
 };
+
+export function markOf(cause: MissCause): Mark {
+  return cause === "compaction" ? "compaction" : cause === "cold-start" ? "cold" : "miss";
+}
 
 export function adviceFor({ cause, dearest: { evidence } }: MissFinding): string {
   return specificAdvice(evidence) ?? ADVICE[cause];

@@ -1,9 +1,11 @@
 import type { ColdGroup, SectionComparison } from "../../src/analysis/cache/cold-starts.js";
-import { type Block, code, type Inline, joinProse, type Prose, prose } from "../document.js";
+import { type Block, code, joinProse, list, type Prose, prose } from "../document.js";
 import { count, counted, listed, preciseUsd, tokens } from "../numbers.js";
-import { filled, numberColumn, optional, tableOf, textColumn } from "../table.js";
+import { filledTable, numberColumn, optional, textColumn } from "../table.js";
 import { harnessName, said } from "../wording.js";
 import { differenceText, SECTION_NAMES } from "./evidence.js";
+
+const GROUPS_LISTED = 3;
 
 const REASONS: Record<keyof ColdGroup["reasons"], string> = {
   changed: "changed prefix",
@@ -20,8 +22,8 @@ export function hasWarmPeers({ beside, cold, requests, fingerprint }: ColdGroup)
 }
 
 export function coldSentences(group: ColdGroup): Prose[] {
-  const { cold, requests, beside, harness, model, version, purpose } = group;
-  const setup = `${harnessName(harness)}${version ? ` ${version}` : ""}${purpose === "main" ? "" : ` ${purpose} threads`}${model ? ` on ${model}` : ""}`;
+  const { cold, requests, beside, model, purpose } = group;
+  const setup = `${releaseOf(group)}${purpose === "main" ? "" : ` ${purpose} threads`}${model ? ` on ${model}` : ""}`;
   const opening = `${count(cold)} of ${counted(requests, "first request")} (${setup}) read nothing from the cache`;
   if (!beside) {
     return said(
@@ -32,7 +34,9 @@ export function coldSentences(group: ColdGroup): Prose[] {
   const warm = beside.requests - beside.cold;
   const others =
     warm === beside.requests
-      ? `${warm === 1 ? "a comparable one" : `all ${count(warm)} comparable ones`}`
+      ? warm === 1
+        ? "a comparable one"
+        : `all ${count(warm)} comparable ones`
       : `${count(warm)} of ${count(beside.requests)} comparable ones`;
   return [
     `${opening}, while ${others} read a prefix of ${tokens(beside.warmReadTokens ?? 0)} tokens.`,
@@ -53,6 +57,10 @@ function comparisonText({ tools, system }: Record<"tools" | "system", SectionCom
   return prose`Their ${SECTION_NAMES.tools} ${predicate(tools)}; their ${SECTION_NAMES.system} ${predicate(system)}`;
 }
 
+function releaseOf({ harness, version }: ColdGroup): string {
+  return `${harnessName(harness)}${version ? ` ${version}` : ""}`;
+}
+
 function reasonsText({ reasons }: ColdGroup): string {
   return listed(
     Object.entries(reasons).map(
@@ -63,29 +71,22 @@ function reasonsText({ reasons }: ColdGroup): string {
 }
 
 export function coldList(groups: ColdGroup[]): Block[] {
-  return groups.length
-    ? [{ type: "list", items: groups.map((group): Inline[] => joinProse(coldSentences(group))) }]
-    : [];
+  const items = groups.slice(0, GROUPS_LISTED).map((group) => joinProse(coldSentences(group)));
+  return items.length ? [list(items)] : [];
 }
 
 export function coldTable(groups: ColdGroup[]): Block {
-  return tableOf(
-    groups,
-    filled(groups, [
-      textColumn<ColdGroup>(
-        "Harness",
-        ({ harness, version }) => `${harnessName(harness)}${version ? ` ${version}` : ""}`,
-      ),
-      textColumn("Model", ({ model }) => model),
-      optional(textColumn("Prefix", ({ fingerprint }) => (fingerprint === null ? null : code(fingerprint)))),
-      numberColumn(
-        "Cold",
-        ({ cold }) => cold,
-        (cold, { requests }) => `${count(cold)} of ${count(requests)}`,
-      ),
-      optional(numberColumn("Warm read", ({ warmReadTokens }) => warmReadTokens, tokens)),
-      numberColumn("Extra cost", ({ missUsd }) => missUsd, preciseUsd),
-      textColumn("Why", reasonsText),
-    ]),
-  );
+  return filledTable(groups, [
+    textColumn("Harness", releaseOf),
+    textColumn("Model", ({ model }) => model),
+    optional(textColumn("Prefix", ({ fingerprint }) => (fingerprint === null ? null : code(fingerprint)))),
+    numberColumn(
+      "Cold",
+      ({ cold }) => cold,
+      (cold, { requests }) => `${count(cold)} of ${count(requests)}`,
+    ),
+    optional(numberColumn("Warm read", ({ warmReadTokens }) => warmReadTokens, tokens)),
+    numberColumn("Extra cost", ({ missUsd }) => missUsd, preciseUsd),
+    textColumn("Why", reasonsText),
+  ]);
 }

@@ -1,6 +1,6 @@
 import { structuredPatch } from "diff";
 import type { ChangedText } from "../../src/analysis/cache/changed-text.js";
-import { type Block, code, note, paragraph, prose } from "../document.js";
+import { type Block, code, heading, note, paragraph, prose } from "../document.js";
 import { counted } from "../numbers.js";
 import { leftOut } from "../table.js";
 import { placeText } from "../wording.js";
@@ -25,7 +25,7 @@ export function diffBlocks(changes: ChangedText[], texts: Map<string, string>, t
     ...(pieces.length > PIECES_SHOWN ? [note(`${counted(pieces.length - PIECES_SHOWN, "more part")} changed.`)] : []),
   ]);
   return [
-    { type: "heading", text: "What changed" },
+    heading("What changed"),
     ...(blocks.length ? blocks : [note("No miss here was caused by changed text.")]),
     ...leftOut(changes, top),
   ];

@@ -1,16 +1,13 @@
 import type { CacheAudit } from "../../src/analysis/cache/cache.js";
-import type { GateResult } from "../../src/analysis/cache/gates.js";
-import { type Block, type Document, note, paragraph, type Section } from "../document.js";
+import { type Block, type Document, headed, list, note, paragraph, type Section } from "../document.js";
 import { methodSection, omissions } from "../method.js";
-import { count, counted, percent, preciseUsd, usd } from "../numbers.js";
+import { count, counted, percent, usd } from "../numbers.js";
 import { leftOut } from "../table.js";
 import { harnessName, harnessNames, periodText, said } from "../wording.js";
 import { coldList, coldTable, hasWarmPeers } from "./cold-starts.js";
 import { causeBlocks, findingsList, MISS_METHOD, missTable, reachSentences, wasteSentences } from "./misses.js";
 import { requestsSection } from "./session.js";
 import { whatIfSection } from "./what-if.js";
-
-const COLD_SENTENCES = 3;
 
 export function cacheDocument(audit: CacheAudit, top = 10): Document {
   const { totals, coverage, findings, misses, requests, whatIf } = audit;
@@ -45,12 +42,11 @@ export function cacheDocument(audit: CacheAudit, top = 10): Document {
     whatIf && whatIfSection(whatIf),
     blindSpotsSection(audit, top),
   );
-  const headed = sections.flatMap(({ title, blocks }): Block[] => [{ type: "heading", text: title }, ...blocks]);
   return {
     title: audit.waste.requests ? "Why the prompt cache missed" : "How the prompt cache held",
     opening,
     sections: [...sections, methodSection(coverage, MISS_METHOD)],
-    summary: said<Block>(opening, omitted.length && note(...omitted), headed),
+    summary: said<Block>(opening, omitted.length && note(...omitted), headed(sections)),
   };
 }
 
@@ -63,7 +59,7 @@ function firstRequestsSection({ coldGroups, firstRequests }: CacheAudit, top: nu
       paragraph(
         `${count(firstRequests.cold)} of ${counted(firstRequests.requests, "first request")} read nothing from the cache.`,
       ),
-      ...coldList(coldGroups.filter(hasWarmPeers).slice(0, COLD_SENTENCES)),
+      ...coldList(coldGroups.filter(hasWarmPeers)),
       coldTable(coldGroups.slice(0, top)),
       ...leftOut(coldGroups, top),
     ],
@@ -73,17 +69,5 @@ function firstRequestsSection({ coldGroups, firstRequests }: CacheAudit, top: nu
 function blindSpotsSection({ blindSpots }: CacheAudit, top: number): Section | undefined {
   if (!blindSpots.length) return undefined;
   const items = blindSpots.slice(0, top).map(({ harness, text }) => `${harnessName(harness)}: ${text}`);
-  return { id: "unseen", title: "What these logs cannot show", blocks: [{ type: "list", items }] };
-}
-
-export function gateText({ measure, limit, isShare, value }: GateResult): string {
-  const name = { cold: "cold first requests", waste: "waste", "hit-rate": "hit rate" }[measure];
-  if (value === null)
-    return `${name} cannot be measured: the logs report no caching${measure === "waste" ? ", or some misses have no price" : ""}`;
-  const rounded = (amount: number): string =>
-    isShare ? `${Number((amount * 100).toFixed(2))}%` : measure === "waste" ? preciseUsd(amount) : count(amount);
-  const exact = (amount: number): string =>
-    isShare ? `${Number((amount * 100).toFixed(8))}%` : `$${Number(amount.toFixed(8))}`;
-  const format = rounded(value) === rounded(limit) ? exact : rounded;
-  return `${name} ${format(value)}, ${measure === "hit-rate" ? "below" : "above"} the limit of ${format(limit)}`;
+  return { id: "unseen", title: "What these logs cannot show", blocks: [list(items)] };
 }

@@ -1,9 +1,9 @@
 import type { CauseTotals, Miss, MissFinding, MissSummary } from "../../src/analysis/cache/summary.js";
 import { barChart } from "../charts/index.js";
 import { shareColumn } from "../columns.js";
-import { type Block, code, type Inline, joinProse, type Prose, prose, strong } from "../document.js";
+import { type Block, code, type Inline, joinProse, list, type Prose, prose, strong } from "../document.js";
 import { count, counted, listed, percent, preciseUsd, tokens, usd } from "../numbers.js";
-import { filled, numberColumn, optional, tableOf, textColumn } from "../table.js";
+import { filledTable, numberColumn, optional, textColumn } from "../table.js";
 import { capitalised, placeText, said, usdAndShare } from "../wording.js";
 import { adviceFor, CAUSE_NAMES, CAUSE_SUBJECTS } from "./causes.js";
 import { causeLabel, eliminationSentences, evidenceText, FELL_TO } from "./evidence.js";
@@ -60,23 +60,20 @@ export function reachSentences({ waste, expected, byCause }: MissSummary): strin
 export function causeBlocks({ byCause, waste }: MissSummary): Block[] {
   const name = (cause: CauseTotals): string =>
     capitalised(CAUSE_NAMES[cause.cause]) + (cause.waste ? "" : " (expected)");
-  const table = tableOf(
-    byCause,
-    filled(byCause, [
-      textColumn<CauseTotals>("Cause", name),
-      numberColumn("Requests", ({ requests }) => requests, count),
-      optional(
-        numberColumn(
-          "Confirmed",
-          ({ confirmed, waste, cause }) => (waste && cause !== "unknown" ? confirmed.requests : null),
-          count,
-        ),
+  const table = filledTable(byCause, [
+    textColumn("Cause", name),
+    numberColumn("Requests", ({ requests }) => requests, count),
+    optional(
+      numberColumn(
+        "Confirmed",
+        ({ confirmed, waste, cause }) => (waste && cause !== "unknown" ? confirmed.requests : null),
+        count,
       ),
-      numberColumn("Tokens lost", ({ missTokens }) => missTokens, tokens),
-      numberColumn("Extra cost", ({ missUsd }) => missUsd, usd),
-      shareColumn(),
-    ]),
-  );
+    ),
+    numberColumn("Tokens lost", ({ missTokens }) => missTokens, tokens),
+    numberColumn("Extra cost", ({ missUsd }) => missUsd, usd),
+    shareColumn(),
+  ]);
   const wasted = byCause.filter((cause) => cause.waste);
   const [dearest] = wasted;
   if (!dearest || wasted.length < 2) return byCause.length ? [table] : [];
@@ -107,7 +104,7 @@ export function causeBlocks({ byCause, waste }: MissSummary): Block[] {
 
 /** Each finding with its evidence, its place and one piece of advice. */
 export function findingsList(findings: MissFinding[]): Block {
-  return { type: "list", items: findings.map(findingText) };
+  return list(findings.map(findingText));
 }
 
 function findingText(finding: MissFinding): Inline[] {
@@ -123,15 +120,12 @@ function findingText(finding: MissFinding): Inline[] {
 }
 
 export function missTable(misses: Miss[]): Block {
-  return tableOf(
-    misses,
-    filled(misses, [
-      textColumn<Miss>("Session", ({ shortId }) => code(shortId)),
-      textColumn("Cause", ({ cause, confidence }) => causeLabel(cause, confidence)),
-      numberColumn("Lost", ({ missTokens }) => missTokens, tokens),
-      numberColumn("Extra cost", ({ missUsd }) => missUsd, preciseUsd),
-      optional(textColumn("Fell to", ({ fellTo }) => FELL_TO[fellTo])),
-      optional(textColumn("Evidence at", ({ at }) => code(placeText(at)))),
-    ]),
-  );
+  return filledTable(misses, [
+    textColumn("Session", ({ shortId }) => code(shortId)),
+    textColumn("Cause", ({ cause, confidence }) => causeLabel(cause, confidence)),
+    numberColumn("Lost", ({ missTokens }) => missTokens, tokens),
+    numberColumn("Extra cost", ({ missUsd }) => missUsd, preciseUsd),
+    optional(textColumn("Fell to", ({ fellTo }) => FELL_TO[fellTo])),
+    optional(textColumn("Evidence at", ({ at }) => code(placeText(at)))),
+  ]);
 }

@@ -1,15 +1,11 @@
 import type { CachedRequest } from "../../src/analysis/cache/cache.js";
-import type { Miss } from "../../src/analysis/cache/summary.js";
-import { COST_SERIES, columnChart, type Mark } from "../charts/index.js";
-import { type Block, code, joinProse, prose, type Section, strong } from "../document.js";
+import { columnChart, PROMPT_SERIES } from "../charts/index.js";
+import { type Block, code, joinProse, list, prose, type Section, strong } from "../document.js";
 import { count, counted, preciseUsd } from "../numbers.js";
-import { filled, numberColumn, optional, tableOf, textColumn } from "../table.js";
+import { filledTable, numberColumn, optional, textColumn } from "../table.js";
 import { placeText, said } from "../wording.js";
+import { markOf } from "./causes.js";
 import { causeLabel, describeMiss, eliminationSentences, FELL_TO } from "./evidence.js";
-
-export function markOf(cause: Miss["cause"]): Mark {
-  return cause === "compaction" ? "compaction" : cause === "cold-start" ? "cold" : "miss";
-}
 
 /** One session's requests, with each miss marked and explained. */
 export function requestsSection(requests: CachedRequest[]): Section {
@@ -21,35 +17,31 @@ export function requestsSection(requests: CachedRequest[]): Section {
     unit: "tokens",
     axisTitle: "Prompt size (tokens)",
     xTitle: "Request",
-    series: COST_SERIES.slice(0, 3),
+    series: PROMPT_SERIES,
     columns: requests.map(({ number, cacheReadTokens, cacheWriteTokens, uncachedTokens, miss }) => ({
       label: String(number),
       values: [cacheReadTokens, cacheWriteTokens, uncachedTokens],
       ...(miss && { mark: markOf(miss.cause), detail: causeLabel(miss.cause, miss.confidence) }),
     })),
   });
-  const table = tableOf(
-    requests,
-    filled(requests, [
-      numberColumn<CachedRequest>("#", ({ number }) => number, String),
-      optional(textColumn("Time", ({ clock }) => clock)),
-      optional(textColumn("Purpose", ({ purpose }) => (manyThreads ? purpose : null))),
-      numberColumn("Prompt", ({ promptTokens }) => promptTokens, count),
-      numberColumn("Read", ({ cacheReadTokens }) => cacheReadTokens, count),
-      numberColumn("Written", ({ cacheWriteTokens }) => cacheWriteTokens, count),
-      numberColumn("Lost", ({ miss }) => miss?.missTokens ?? null, count),
-      optional(numberColumn("Cost", ({ costUsd }) => costUsd, preciseUsd)),
-      textColumn("Cause", ({ miss }) => miss && causeLabel(miss.cause, miss.confidence)),
-    ]),
-  );
-  const explained: Block = {
-    type: "list",
-    items: missed.map(({ number, miss }) =>
+  const table = filledTable(requests, [
+    numberColumn("#", ({ number }) => number, String),
+    optional(textColumn("Time", ({ clock }) => clock)),
+    optional(textColumn("Purpose", ({ purpose }) => (manyThreads ? purpose : null))),
+    numberColumn("Prompt", ({ promptTokens }) => promptTokens, count),
+    numberColumn("Read", ({ cacheReadTokens }) => cacheReadTokens, count),
+    numberColumn("Written", ({ cacheWriteTokens }) => cacheWriteTokens, count),
+    numberColumn("Lost", ({ miss }) => miss?.missTokens ?? null, count),
+    optional(numberColumn("Cost", ({ costUsd }) => costUsd, preciseUsd)),
+    textColumn("Cause", ({ miss }) => miss && causeLabel(miss.cause, miss.confidence)),
+  ]);
+  const explained = list(
+    missed.map(({ number, miss }) =>
       joinProse([
         prose`${strong(`Request ${number}`)} fell to ${FELL_TO[miss.fellTo]}${miss.missUsd === null ? "" : `, which cost ${preciseUsd(miss.missUsd)}`}; ${describeMiss(miss.cause, miss.confidence, miss)} (${code(placeText(miss.at))}).`,
         ...eliminationSentences(miss),
       ]),
     ),
-  };
+  );
   return { id: "requests", title: "Request by request", blocks: said<Block>(chart, table, missed.length && explained) };
 }

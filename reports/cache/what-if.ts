@@ -2,7 +2,8 @@ import type { LifetimeWhatIf } from "../../src/analysis/cache/what-if.js";
 import { code, note, type Prose, paragraph, prose, type Section, strong } from "../document.js";
 import { about, counted, usd } from "../numbers.js";
 
-const CENT = 0.01;
+/** Less than this rounds to no cents. */
+const LEAST_SAVING_USD = 0.005;
 
 export const LIFETIME_NAMES = { "5m": "5-minute", "1h": "1-hour" };
 
@@ -17,7 +18,7 @@ export function whatIfSentences({
 }: LifetimeWhatIf): Prose[] {
   const verdict = `a ${LIFETIME_NAMES[cheaper]} cache lifetime is cheaper by ${about(usd(differenceUsd))}`;
   return [
-    savingUsd < CENT / 2
+    savingUsd < LEAST_SAVING_USD
       ? prose`On Anthropic models, ${strong("no change of cache lifetime would have saved money")}. Of the two, ${verdict}.`
       : prose`On Anthropic models, ${strong(verdict)}.`,
     `Replayed with their real pauses, the ${counted(requests, "request")} cost ${about(usd(fiveMinutesUsd))} with 5 minutes and ${about(usd(oneHourUsd))} with 1 hour, against ${usd(paidUsd)} as they ran.`,
@@ -29,7 +30,7 @@ export function whatIfSection(whatIf: LifetimeWhatIf): Section {
     id: "lifetime",
     title: "Five minutes or an hour",
     blocks: [
-      paragraph(...whatIfSentences(whatIf), ...advice(whatIf)),
+      paragraph(...whatIfSentences(whatIf), advice(whatIf)),
       note(
         `An hour's lifetime raises a cache write from 1.25 to 2 times the input price, and pays only on pauses between 5 and 60 minutes, of which there ${whatIf.gapsBetween === 1 ? "was" : "were"} ${whatIf.gapsBetween}.`,
         "Misses with other causes are replayed as they happened.",
@@ -43,8 +44,8 @@ const SETTINGS = {
   "5m": ["FORCE_PROMPT_CACHING_5M=1", "PI_CACHE_RETENTION=short"],
 } as const;
 
-function advice({ cheaper, savingUsd }: LifetimeWhatIf): Prose[] {
-  if (savingUsd < CENT / 2) return [];
+function advice({ cheaper, savingUsd }: LifetimeWhatIf): Prose | undefined {
+  if (savingUsd < LEAST_SAVING_USD) return undefined;
   const [claudeCode, pi] = SETTINGS[cheaper];
-  return [prose`To use it throughout, set ${code(claudeCode)} for Claude Code or ${code(pi)} for pi.`];
+  return prose`To use it throughout, set ${code(claudeCode)} for Claude Code or ${code(pi)} for pi.`;
 }

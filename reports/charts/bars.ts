@@ -19,7 +19,7 @@ import {
 import { type Colour, INK, type Series } from "./theme.js";
 import { formatted, ticksFor, type Unit } from "./units.js";
 
-export interface Bar {
+interface Bar {
   label: string;
   /** One number, or one for each of the chart's `series`, stacked. */
   value: number | (number | null)[];
@@ -31,7 +31,7 @@ export interface Bar {
   text?: string;
 }
 
-export interface BarChart extends ChartHeading {
+interface BarChart extends ChartHeading {
   unit: Unit;
   axisTitle: string;
   series?: Series[];

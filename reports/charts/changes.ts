@@ -13,8 +13,8 @@ import {
   type Spec,
   seriesColour,
 } from "./spec.js";
-import { type Colour, INK, type Series } from "./theme.js";
-import { signed, ticksFor, type Unit } from "./units.js";
+import { INK, type Series } from "./theme.js";
+import { formattedChange, ticksFor, type Unit } from "./units.js";
 
 /** Changes are measured from zero, so pass a ratio of 0.78 as −0.22 with the unit `percent`. */
 interface ChangeAxis extends ChartHeading {
@@ -22,23 +22,21 @@ interface ChangeAxis extends ChartHeading {
   axisTitle: string;
 }
 
-export interface Estimate {
+interface Estimate {
   label: string;
   estimate: number;
   /** Null when there is no interval. */
   low: number | null;
   high: number | null;
-  /** By default `neutral` when the interval spans no change or is missing, and otherwise `plain`. */
-  colour?: Colour;
   /** Written beside the row. By default, the estimate and its interval. */
   text?: string;
 }
 
-export interface IntervalChart extends ChangeAxis {
+interface IntervalChart extends ChangeAxis {
   estimates: Estimate[];
 }
 
-export interface ChangeChart extends ChangeAxis {
+interface ChangeChart extends ChangeAxis {
   changes: { label: string; change: number }[];
   /** The legend's words and colours. By default "Lower" is `better` and "Higher" is `worse`. */
   lower?: Series;
@@ -56,17 +54,17 @@ function changeAxis({ unit, axisTitle }: ChangeAxis, values: number[], tickCount
 const zeroRule = (x: Position): Spec | undefined =>
   layer([{ at: 0 }], { type: "rule", color: INK.quiet }, { x: x("at") });
 
-const textColumn = (rows: { row: number; text: string }[], y: Spec): Spec | undefined =>
+const textsBeside = (rows: { row: number; text: string }[], y: Spec): Spec | undefined =>
   layer(
     rows.map(({ row, text }) => ({ row, text })),
     { type: "text", align: "left", x: "width", dx: 10 },
     { y, text: { field: "text" } },
   );
 
-/** Estimates with their intervals, around a rule at no change. */
+/** Estimates with their intervals, around a rule at no change. One whose interval spans it, or is missing, is grey. */
 export function intervalChart(chart: IntervalChart): Chart {
   const estimates = chart.estimates.filter(({ estimate }) => Number.isFinite(estimate));
-  const show = (value: number): string => signed(value, chart.unit);
+  const show = (value: number): string => formattedChange(value, chart.unit);
   const rows = estimates.map(({ label, estimate, low, high, text }, row) => {
     const words = text ?? `${show(estimate)}${low === null || high === null ? "" : ` (${show(low)} to ${show(high)})`}`;
     const [from, to] = [rounded(low ?? estimate), rounded(high ?? estimate)];
@@ -80,9 +78,9 @@ export function intervalChart(chart: IntervalChart): Chart {
       tip: `${label}: ${words}`,
     };
   });
-  const series = estimates.map(({ label, low, high, colour }): Series => {
+  const series = estimates.map(({ label, low, high }): Series => {
     const measurable = low !== null && high !== null && (low > 0 || high < 0);
-    return { name: label, colour: colour ?? (measurable ? "plain" : "neutral") };
+    return { name: label, colour: measurable ? "plain" : "neutral" };
   });
   const x = changeAxis(
     chart,
@@ -102,7 +100,7 @@ export function intervalChart(chart: IntervalChart): Chart {
         { y, x: x("from"), x2: { field: "to" }, color },
       ),
       layer(rows, { type: "circle", size: 100, opacity: 1 }, { y, x: x("estimate"), color }),
-      textColumn(rows, y),
+      textsBeside(rows, y),
     ],
   });
 }
@@ -120,7 +118,7 @@ export function changeChart(chart: ChangeChart): Chart {
   ).flat();
   const named = changes.length <= MOST_NAMED;
   const rows = changes.map(({ label, change }, row) => {
-    const text = signed(change, chart.unit);
+    const text = formattedChange(change, chart.unit);
     return { row, series: change > 0 ? 1 : 0, from: 0, to: rounded(change), text, tip: `${label}: ${text}` };
   });
   const series: Series[] = [
@@ -145,7 +143,7 @@ export function changeChart(chart: ChangeChart): Chart {
         { y, x: x("from"), x2: { field: "to" }, color: seriesColour(series, rows, { beside: names }) },
       ),
       zeroRule(x),
-      named ? textColumn(rows, y) : undefined,
+      named ? textsBeside(rows, y) : undefined,
     ],
   });
 }

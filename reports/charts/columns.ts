@@ -1,7 +1,7 @@
 import { greatest, mean, range, sum, tickStep } from "d3-array";
 import type { Chart } from "../document.js";
 import { count } from "../numbers.js";
-import { type Marked, markLayer, runsOf } from "./marks.js";
+import { type Marked, markLayer } from "./marks.js";
 import {
   amountAxis,
   type ChartHeading,
@@ -10,6 +10,7 @@ import {
   INNER_WIDTH,
   layer,
   rounded,
+  runsOf,
   seriesColour,
   stacked,
   widest,
@@ -24,7 +25,7 @@ export interface Column extends Marked {
   values: (number | null)[];
 }
 
-export interface ColumnChart extends ChartHeading {
+interface ColumnChart extends ChartHeading {
   unit: Unit;
   axisTitle: string;
   /** What the columns are, such as "Request". Days need none. */

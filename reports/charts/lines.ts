@@ -1,12 +1,13 @@
 import { greatest, least, max, min } from "d3-array";
 import type { Chart } from "../document.js";
 import { count } from "../numbers.js";
-import { type Marked, markLayer, runsOf } from "./marks.js";
-import { amountAxis, type ChartHeading, chartOf, fitted, layer, rounded, seriesColour } from "./spec.js";
+import { said } from "../wording.js";
+import { type Marked, markLayer } from "./marks.js";
+import { amountAxis, type ChartHeading, chartOf, fitted, layer, rounded, runsOf, seriesColour } from "./spec.js";
 import { INK, type Series } from "./theme.js";
 import { formatted, ticksFor, type Unit } from "./units.js";
 
-export interface LinePoint extends Marked {
+interface LinePoint extends Marked {
   x: number;
   y: number;
 }
@@ -16,12 +17,10 @@ export interface Line extends Series {
   points: LinePoint[];
 }
 
-export interface LineChart extends ChartHeading {
+interface LineChart extends ChartHeading {
   unit: Unit;
   axisTitle: string;
   xTitle: string;
-  /** `count` by default. */
-  xUnit?: Unit;
   lines: Line[];
   /** A dashed rule, drawn when a line comes near it. */
   threshold?: { value: number; label: string };
@@ -43,15 +42,15 @@ function thinned(points: LinePoint[], marked: LinePoint[]): LinePoint[] {
   return points.filter((point) => kept.has(point));
 }
 
-const spread = (points: LinePoint[], most: number): LinePoint[] =>
+const spacedOut = (points: LinePoint[], most: number): LinePoint[] =>
   runsOf(points, most).flatMap((run) => run.slice(0, 1));
 
 /** Lines with marked points, such as prompt size along threads with their misses and compactions. */
 export function lineChart(chart: LineChart): Chart {
-  const { unit, xUnit = "count", threshold } = chart;
+  const { unit, threshold } = chart;
   const lines = chart.lines.slice(0, MOST_LINES).map((line, series) => {
     const marked = line.points.filter(({ mark }) => mark);
-    const shown = spread(marked, MARKS_PER_LINE);
+    const shown = spacedOut(marked, MARKS_PER_LINE);
     return { ...line, series, shown, hidden: marked.length - shown.length, points: thinned(line.points, shown) };
   });
   const place = (series: number, { x, y }: LinePoint): { series: number; x: number; y: number } => ({
@@ -60,10 +59,10 @@ export function lineChart(chart: LineChart): Chart {
     y: rounded(y),
   });
   const tipOf = (name: string, { x, y }: LinePoint): string =>
-    `${name} · ${chart.xTitle} ${formatted(x, xUnit)}: ${formatted(y, unit)}`;
+    `${name} · ${chart.xTitle} ${formatted(x, "count")}: ${formatted(y, unit)}`;
   const path = lines.flatMap(({ series, points }) => points.map((point) => place(series, point)));
   const dots = lines.flatMap(({ series, name, points }) =>
-    spread(points, TIPS_PER_LINE).map((point) => ({
+    spacedOut(points, TIPS_PER_LINE).map((point) => ({
       ...place(series, point),
       tip: tipOf(name, point),
       lone: points.length === 1,
@@ -76,16 +75,16 @@ export function lineChart(chart: LineChart): Chart {
     threshold && threshold.value <= peak * 1.5 ? [{ y: threshold.value, text: fitted(threshold.label, 110) }] : [];
   const yTicks = ticksFor(0, Math.max(peak, ...rules.map((rule) => rule.y * 1.08)), unit);
   const y = amountAxis(yTicks, chart.axisTitle);
-  const xTicks = ticksFor(Math.min(0, min(path, ({ x }) => x) ?? 0), max(path, ({ x }) => x) ?? 1, xUnit, 7, "tight");
+  const xTicks = ticksFor(Math.min(0, min(path, ({ x }) => x) ?? 0), max(path, ({ x }) => x) ?? 1, "count", 7, "tight");
   const x = amountAxis(xTicks, chart.xTitle, { grid: false });
   const position = { x: x("x"), y: y("y") };
-  const remarks = [
-    chart.lines.length > lines.length ? `The first ${MOST_LINES} of ${count(chart.lines.length)}.` : "",
-    lines.some(({ hidden }) => hidden) ? "Where marks crowd a line, only some are drawn." : "",
-  ];
+  const remarks = said(
+    chart.lines.length > lines.length && `The first ${MOST_LINES} of ${count(chart.lines.length)}.`,
+    lines.some(({ hidden }) => hidden) && "Where marks crowd a line, only some are drawn.",
+  );
   return chartOf(chart, {
     height: 280,
-    remark: remarks.join(" ").trim(),
+    remark: remarks.join(" "),
     layers: [
       layer(rules, { type: "rule", color: INK.quiet, strokeDash: [4, 4] }, { y: y("y") }),
       layer(

@@ -16,7 +16,7 @@ export interface Marked {
   detail?: string;
 }
 
-export interface MarkedPoint extends Marked {
+interface MarkedPoint extends Marked {
   x: number;
   y: number;
   tip: string;
@@ -38,13 +38,5 @@ export function markLayer(points: MarkedPoint[], x: Position, y: Position, yOffs
     rows,
     { type: "point", filled: true, opacity: 1, size, stroke: INK.paper, strokeWidth: 0.75, yOffset },
     { x: x("x"), y: y("y"), color: by(used.map(({ colour }) => colour)), shape: by(used.map(({ shape }) => shape)) },
-  );
-}
-
-/** Consecutive runs of equal length, at most `most` of them. */
-export function runsOf<Item>(items: Item[], most: number): Item[][] {
-  const length = Math.max(1, Math.ceil(items.length / most));
-  return Array.from({ length: Math.ceil(items.length / length) }, (_, run) =>
-    items.slice(run * length, (run + 1) * length),
   );
 }

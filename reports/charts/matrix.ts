@@ -1,10 +1,20 @@
 import type { Chart } from "../document.js";
 import { count } from "../numbers.js";
-import { runsOf } from "./marks.js";
-import { amountAxis, type ChartHeading, chartOf, fitted, layer, rounded, rowAxis, seriesColour } from "./spec.js";
+import { said } from "../wording.js";
+import {
+  amountAxis,
+  type ChartHeading,
+  chartOf,
+  fitted,
+  layer,
+  rounded,
+  rowAxis,
+  runsOf,
+  seriesColour,
+} from "./spec.js";
 import type { Series } from "./theme.js";
 
-export interface MatrixRow {
+interface MatrixRow {
   label: string;
   /** For each column, an index into the chart's `states`, or null for an empty cell. */
   cells: (number | null)[];
@@ -12,7 +22,7 @@ export interface MatrixRow {
   text?: string;
 }
 
-export interface MatrixChart extends ChartHeading {
+interface MatrixChart extends ChartHeading {
   /** Such as "Sessions, oldest first". */
   xTitle: string;
   /** The columns' names, for the tooltips. */
@@ -56,13 +66,13 @@ export function matrixChart(chart: MatrixChart): Chart {
   const names = rows.map(({ label }) => fitted(label, 190));
   const y = rowAxis(names, true);
   const texts = rows.map(({ text = "" }, row) => ({ row, text: fitted(text, 130) }));
-  const remarks = [
-    chart.rows.length > rows.length ? `The first ${MOST_ROWS} of ${count(chart.rows.length)} rows.` : "",
-    merged > 1 ? `Neighbours are grouped ${count(merged)} to a cell, which is filled by their shares.` : "",
-  ];
+  const remarks = said(
+    chart.rows.length > rows.length && `The first ${MOST_ROWS} of ${count(chart.rows.length)} rows.`,
+    merged > 1 && `Neighbours are grouped ${count(merged)} to a cell, which is filled by their shares.`,
+  );
   return chartOf(chart, {
     height: Math.max(1, rows.length) * 22,
-    remark: remarks.join(" ").trim(),
+    remark: remarks.join(" "),
     layers: [
       layer(
         cells,

@@ -167,7 +167,7 @@ export function seriesColour(series: Series[], rows: { series: number }[], legen
   };
 }
 
-export interface Segment {
+interface Segment {
   series: number;
   from: number;
   to: number;
@@ -184,4 +184,12 @@ export function stacked(values: (number | null)[]): Segment[] {
     ends[side] += value;
     return [{ series, from: rounded(from), to: rounded(ends[side]), value: rounded(value) }];
   });
+}
+
+/** Consecutive runs of equal length, at most `most` of them. */
+export function runsOf<Item>(items: Item[], most: number): Item[][] {
+  const length = Math.max(1, Math.ceil(items.length / most));
+  return Array.from({ length: Math.ceil(items.length / length) }, (_, run) =>
+    items.slice(run * length, (run + 1) * length),
+  );
 }

@@ -55,13 +55,15 @@ export interface Series {
   colour?: Colour;
 }
 
-/** The four parts of a bill, in the order in which they are stacked. */
-export const COST_SERIES: Series[] = [
+/** The three parts of a prompt, in the order in which they are stacked. */
+export const PROMPT_SERIES: Series[] = [
   { name: "Cache reads", colour: "cacheRead" },
   { name: "Cache writes", colour: "cacheWrite" },
   { name: "Uncached input", colour: "uncached" },
-  { name: "Output", colour: "output" },
 ];
+
+/** The four parts of a bill. */
+export const COST_SERIES: Series[] = [...PROMPT_SERIES, { name: "Output", colour: "output" }];
 
 /** Everything that is not data. The HTML pages swap these for their dark theme. */
 export const INK = { text: "#1f2328", quiet: "#59636e", grid: "#e6e9ed", paper: "#ffffff" } as const;

@@ -22,7 +22,7 @@ export function formatted(value: number, unit: Unit): string {
   return value < 0 ? `−${FORMATS[unit](-value)}` : FORMATS[unit](value);
 }
 
-export function signed(value: number, unit: Unit): string {
+export function formattedChange(value: number, unit: Unit): string {
   const size = Math.abs(value);
   // A change is not a share, so it reads "+0.3%" and "+100%" where a share would read "<1%" and ">99%".
   const points = size < 0.0095 ? Number((size * 100).toFixed(1)) : count(size * 100);

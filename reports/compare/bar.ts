@@ -1,6 +1,7 @@
+import { groups } from "d3-array";
 import type { BarResult } from "../../src/analysis/compare/bar.js";
 import type { CompareFindings } from "../../src/analysis/compare/findings.js";
-import { type Block, type Prose, prose, strong } from "../document.js";
+import { type Block, list, type Prose, paragraph, prose, strong } from "../document.js";
 import { counted } from "../numbers.js";
 import { ESTIMATOR_NAMES, pairText } from "./wording.js";
 
@@ -34,8 +35,8 @@ export function barSentence(result: BarResult, findings: CompareFindings): Prose
 }
 
 export function barBlocks(findings: CompareFindings): Block[] {
-  return [...new Set(findings.bars.map(barText))].flatMap((text): Block[] => [
-    { type: "paragraph", text: `The bar was ${text}.` },
-    { type: "list", items: findings.bars.filter((bar) => barText(bar) === text).map((bar) => outcome(bar, findings)) },
+  return groups(findings.bars, barText).flatMap(([text, results]) => [
+    paragraph(`The bar was ${text}.`),
+    list(results.map((result) => outcome(result, findings))),
   ]);
 }

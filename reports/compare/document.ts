@@ -1,5 +1,6 @@
+import { groups } from "d3-array";
 import type { CompareFindings } from "../../src/analysis/compare/findings.js";
-import { type Block, type Document, note, paragraph } from "../document.js";
+import { type Block, type Document, list, note, paragraph } from "../document.js";
 import { listed } from "../numbers.js";
 import { capitalised } from "../wording.js";
 import { barBlocks } from "./bar.js";
@@ -44,12 +45,7 @@ function summaryTables(findings: CompareFindings): Block[] {
   const whole = comparisons.filter(({ group }) => group === null);
   // With every metric, each group would fill a screen.
   const grouped = comparisons.filter((one) => one.group !== null && isMajor(metricOf(findings, one), findings));
-  const tables = [...new Set(grouped.map(({ groupBy }) => groupBy))].map((column) =>
-    resultsTable(
-      grouped.filter(({ groupBy }) => groupBy === column),
-      findings,
-    ),
-  );
+  const tables = groups(grouped, ({ groupBy }) => groupBy).map(([, own]) => resultsTable(own, findings));
   return [resultsTable(whole, findings), ...tables, resultsNote(whole, findings)];
 }
 
@@ -63,8 +59,5 @@ function summaryRemarks(findings: CompareFindings): Block[] {
   const ended = (["timeouts", "errors"] as const)
     .filter((kind) => findings.arms.some((arm) => arm[kind]))
     .map((kind) => `${capitalised(kind)}: ${each(kind)}.`);
-  return [
-    ...(items.length ? [{ type: "list", items } as const] : []),
-    note(pairingSentence(findings.method), ...ended),
-  ];
+  return [...(items.length ? [list(items)] : []), note(pairingSentence(findings.method), ...ended)];
 }

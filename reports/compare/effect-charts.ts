@@ -21,8 +21,14 @@ const GREY = "Lines are 95% intervals, grey where they span no change.";
 
 const shortPairText = ({ arm, baseline }: Comparison): string => `${arm} vs ${baseline}`;
 
-/** The axis for a metric's changes, and the factor that takes them to its unit. */
-function axisOf(metric: Metric): { unit: Unit; factor: number; axisTitle: string } {
+interface Axis {
+  unit: Unit;
+  /** Takes a metric's changes to `unit`. */
+  factor: number;
+  axisTitle: string;
+}
+
+function axisOf(metric: Metric): Axis {
   const axisTitle = `Change in ${nounOf(metric)}`;
   if (metric.estimator !== "mean-difference") return { unit: "percent", factor: 1, axisTitle };
   if (metric.unit === "share") return { unit: "number", factor: 100, axisTitle: `${axisTitle}, in points` };
@@ -35,7 +41,7 @@ interface Plot {
   id: string;
   finding: string;
   subtitle: string;
-  axis: ReturnType<typeof axisOf>;
+  axis: Axis;
   label(comparison: Comparison): string;
 }
 

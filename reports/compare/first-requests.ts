@@ -5,7 +5,7 @@ import type { ContextSource } from "../../src/analysis/context/sources.js";
 import { armColour, barChart } from "../charts/index.js";
 import { makeUpChart } from "../context/charts.js";
 import { excessSentence } from "../context/difference.js";
-import { type Block, type Chart, joinProse, note, type Prose, paragraph } from "../document.js";
+import { type Block, type Chart, heading, joinProse, list, note, type Prose, paragraph } from "../document.js";
 import { count, counted, listed, spread } from "../numbers.js";
 import { type Aspect, sideBySide } from "./side-by-side.js";
 import { ESTIMATOR_NAMES, metricOf, overall, ratioText } from "./wording.js";
@@ -39,8 +39,8 @@ export function firstRequestBlocks(findings: CompareFindings): Block[] {
   ];
   const accounts = pairs.map((pair) => account(pair, findings));
   return [
-    { type: "heading", text: "First requests" },
-    accounts.length > 1 ? { type: "list", items: accounts } : paragraph(...accounts),
+    heading("First requests"),
+    accounts.length > 1 ? list(accounts) : paragraph(...accounts),
     sideBySide(arms, aspects, "First request"),
     ...(arms.some(({ coldStarts }) => coldStarts)
       ? [note("A cold start is a first request that read nothing from the cache.")]
@@ -82,13 +82,13 @@ function chart({ arms, pairs }: CompareFindings): Chart {
   const groups = arms.flatMap(({ name, behaviour }) =>
     behaviour?.firstRequest ? [{ label: name, group: { ...behaviour.firstRequest, items: [] } }] : [],
   );
+  if (groups.length === arms.length) return makeUpChart(groups);
   const [{ arm, baseline, addedTokens }] = pairs as [PairFindings];
   const added = Math.round(addedTokens ?? 0);
   const size = added
     ? `${counted(Math.abs(added), "token")} ${added > 0 ? "more" : "fewer"} than`
     : "as many tokens as";
   const finding = addedTokens === null ? "The size of the first request." : `${arm} opens with ${size} ${baseline}.`;
-  if (groups.length === arms.length) return makeUpChart(groups);
   return barChart({
     id: "first-request",
     finding,

@@ -1,7 +1,7 @@
-import { group } from "d3-array";
+import { groups } from "d3-array";
 import type { CompareFindings } from "../../src/analysis/compare/findings.js";
 import type { LeftOut } from "../../src/analysis/compare/records.js";
-import type { Block, Section } from "../document.js";
+import { list, type Section } from "../document.js";
 import { counted, listed } from "../numbers.js";
 import { metricOf, nounOf } from "./wording.js";
 
@@ -10,8 +10,7 @@ const MOST_NAMED = 30;
 
 export function leftOutSection(findings: CompareFindings): Section {
   const items = leftOutItems(findings, MOST_NAMED);
-  const blocks: Block[] = items.length ? [{ type: "list", items }] : [];
-  return { id: "left-out", title: "Left out", blocks };
+  return { id: "left-out", title: "Left out", blocks: items.length ? [list(items)] : [] };
 }
 
 export function leftOutItems(findings: CompareFindings, most: number): string[] {
@@ -26,24 +25,20 @@ export function leftOutItems(findings: CompareFindings, most: number): string[] 
           `${counted(tasks.length, "task")} in ${has} but not in ${lacks}: ${listed(tasks, most)}.`,
       ),
   );
-  const runs = [
-    ...group(findings.leftOut, ({ arm, reason, metrics }) => JSON.stringify([arm, reason, metrics])).values(),
-  ].map((alike) => {
+  const kinds = groups(findings.leftOut, ({ arm, reason, metrics }) => JSON.stringify([arm, reason, metrics]));
+  const runs = kinds.map(([, alike]) => {
     const [{ arm, reason, metrics }] = alike as [LeftOut];
-    const nouns = (names: string[]): string =>
-      listed(
-        names.map((metric) => nounOf(metricOf(findings, { metric }))),
-        6,
-      );
-    const others = findings.metrics.map(({ name }) => name).filter((name) => !metrics.includes(name));
-    const scope = !others.length
-      ? "every metric"
-      : others.length < metrics.length
-        ? `all but ${nouns(others)}`
-        : nouns(metrics);
-    return `${counted(alike.length, "run")} of ${arm} with ${REASONS[reason]}, left out of ${scope}: ${listed(alike.map(runName), most)}.`;
+    return `${counted(alike.length, "run")} of ${arm} with ${REASONS[reason]}, left out of ${scopeText(metrics, findings)}: ${listed(alike.map(runName), most)}.`;
   });
   return [...new Set(unpaired), ...runs];
+}
+
+/** Names these metrics or the others, whichever are fewer. */
+function scopeText(metrics: string[], findings: CompareFindings): string {
+  const others = findings.metrics.map(({ name }) => name).filter((name) => !metrics.includes(name));
+  if (!others.length) return "every metric";
+  const noun = (metric: string): string => nounOf(metricOf(findings, { metric }));
+  return others.length < metrics.length ? `all but ${listed(others.map(noun), 6)}` : listed(metrics.map(noun), 6);
 }
 
 function runName({ task, attempt, session, error }: LeftOut): string {

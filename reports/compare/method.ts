@@ -4,6 +4,7 @@ import type { Estimator } from "../../src/stats/estimator-names.js";
 import { code, paragraph, prose, type Section } from "../document.js";
 import { count, counted, day, listed, percent } from "../numbers.js";
 import { shellWord } from "../plain-text.js";
+import { said } from "../wording.js";
 import { ESTIMATOR_NAMES, NO_CHANGE } from "./wording.js";
 
 const TASK_SOURCES: Record<TaskSource, string> = {
@@ -36,12 +37,10 @@ export function methodSection(findings: CompareFindings): Section {
   const intervals = [
     `Intervals are ${percent(method.confidence)} percentile intervals from a paired bootstrap over tasks (${count(method.resamples)} resamples, seed ${method.seed}), with no correction for the number of comparisons.`,
     `One that includes no change is reported as ${NO_CHANGE}, which does not show that the arms are equal.`,
-    ...(coverage
-      ? [
-          `In a simulation with ${coverage.tasks} tasks, such an interval for the ${ESTIMATOR_NAMES[estimators[0] ?? "ratio-of-totals"]} held the truth ${percent(coverage.share)} of the time.`,
-        ]
-      : []),
+    coverage &&
+      `In a simulation with ${coverage.tasks} tasks, such an interval for the ${ESTIMATOR_NAMES[estimators[0] ?? "ratio-of-totals"]} held the truth ${percent(coverage.share)} of the time.`,
   ];
+  const rules = rulesOf(findings);
   const command = ["traceview", "compare", "--runs", "runs.csv", ...method.flags].map(shellWord).join(" ");
   return {
     id: "method",
@@ -53,7 +52,7 @@ export function methodSection(findings: CompareFindings): Section {
         ...estimators.map((estimator) => `The ${ESTIMATOR_NAMES[estimator]} ${DEFINITIONS[estimator]}.`),
         ...(comparisons.some(({ verdict }) => verdict) ? intervals : []),
       ),
-      ...[rules(findings)].filter(({ length }) => length).map((sentences) => paragraph(...sentences)),
+      ...said(rules.length && paragraph(...rules)),
       paragraph(
         prose`${code("runs.csv")} holds every run. This gives the same estimates and intervals without the logs:`,
       ),
@@ -62,7 +61,7 @@ export function methodSection(findings: CompareFindings): Section {
   };
 }
 
-function rules({ method, metrics, arms }: CompareFindings): string[] {
+function rulesOf({ method, metrics, arms }: CompareFindings): string[] {
   const has = (column: string): boolean => metrics.some((metric) => metric.column === column);
   const { prices, maxRequests, errorsFail, runsNotSelected } = method;
   const sentences: string[] = [];

@@ -1,10 +1,12 @@
-import { group } from "d3-array";
+import { groups } from "d3-array";
 import type { Comparison } from "../../src/analysis/compare/comparison.js";
 import type { CompareFindings } from "../../src/analysis/compare/findings.js";
 import type { Metric } from "../../src/analysis/compare/metrics.js";
-import { type Block, note, type Section, type Table } from "../document.js";
+import type { Estimator } from "../../src/stats/estimator-names.js";
+import { type Block, heading, note, type Section, type Table } from "../document.js";
 import { count, listed } from "../numbers.js";
 import { type ColumnOf, numberColumn, optional, tableOf, textColumn } from "../table.js";
+import { said } from "../wording.js";
 import { effectsChart, groupsChart } from "./effect-charts.js";
 import {
   changeText,
@@ -25,7 +27,7 @@ const NO_INTERVAL = {
   "negative-values": "no ratio",
 };
 
-const BY_TASK = ["geometric-mean", "mean-ratio", "median-task"];
+const BY_TASK: Estimator[] = ["geometric-mean", "mean-ratio", "median-task"];
 
 export function resultsSection(findings: CompareFindings): Section {
   const whole = shown(findings).filter(({ group }) => group === null);
@@ -39,9 +41,9 @@ export function groupsSection(findings: CompareFindings): Section {
   const grouped = shown(findings).filter(
     (row) => row.group !== null && (findings.method.metricsNamed || tabled(metricOf(findings, row))),
   );
-  const columns = [...group(grouped, ({ groupBy }) => groupBy ?? "")];
+  const columns = groups(grouped, ({ groupBy }) => groupBy ?? "");
   const blocks = columns.flatMap(([column, own], index): Block[] => [
-    ...(columns.length > 1 ? [{ type: "heading", text: `By ${column}` } as const] : []),
+    ...(columns.length > 1 ? [heading(`By ${column}`)] : []),
     ...groupsChart(own, index ? `groups-${index + 1}` : "groups", findings),
     resultsTable(own, findings),
   ]);
@@ -63,8 +65,8 @@ export function resultsTable(comparisons: Comparison[], findings: CompareFinding
       (value, row) =>
         row[`${side}Score`]?.map((part) => valueText(part, "number")).join("/") ?? valueText(value, metric(row).unit),
     );
-  const columns: (ColumnOf<Comparison> | false)[] = [
-    !!groupBy && textColumn(groupBy, ({ group }) => group),
+  const columns = said<ColumnOf<Comparison>>(
+    groupBy && textColumn(groupBy, ({ group }) => group),
     textColumn("Metric", (row) => metric(row).label),
     !only && textColumn("Arm", ({ arm }) => arm),
     varies(({ baseline }) => baseline) && textColumn("Against", ({ baseline }) => baseline),
@@ -77,7 +79,7 @@ export function resultsTable(comparisons: Comparison[], findings: CompareFinding
     ),
     { ...textColumn<Comparison>("95% CI", (row) => intervalText(row, metric(row))), align: "right" },
     optional(textColumn("Verdict", verdictText)),
-    (!!groupBy || varies(({ tasks }) => tasks)) && optional(numberColumn("Tasks", ({ tasks }) => tasks, count)),
+    (groupBy || varies(({ tasks }) => tasks)) && optional(numberColumn("Tasks", ({ tasks }) => tasks, count)),
     optional(
       numberColumn(
         "Lower/higher",
@@ -87,16 +89,13 @@ export function resultsTable(comparisons: Comparison[], findings: CompareFinding
     ),
     !only &&
       optional(numberColumn("Ratio", (row) => (row.estimator === "mean-difference" ? null : row.estimate), ratioText)),
-  ];
+  );
   // Rows that a reader sets side by side come together: a metric's arms, within each group.
   const place = (row: Comparison): number => metrics.indexOf(metric(row));
-  const rows = [...group(comparisons, (row) => row.group).values()].flatMap((own) =>
+  const rows = groups(comparisons, (row) => row.group).flatMap(([, own]) =>
     own.toSorted((a, b) => place(a) - place(b)),
   );
-  return tableOf(
-    rows,
-    columns.filter((column) => column !== false),
-  );
+  return tableOf(rows, columns);
 }
 
 function verdictText({ verdict, noInterval, dissent }: Comparison): string {
@@ -106,25 +105,20 @@ function verdictText({ verdict, noInterval, dissent }: Comparison): string {
 
 export function resultsNote(comparisons: Comparison[], findings: CompareFindings): Block {
   const metrics = [...new Set(comparisons.map((comparison) => metricOf(findings, comparison)))];
-  const [[main, ...others], median] = [
-    [...group(metrics, ({ estimator }) => estimator)].sort(([, a], [, b]) => b.length - a.length),
-    metrics.some(({ estimator }) => estimator === "median-run"),
-  ];
+  const [main, ...others] = groups(metrics, ({ estimator }) => estimator).sort(([, a], [, b]) => b.length - a.length);
   const exceptions = others.map(
     ([estimator, own]) => `, or the ${ESTIMATOR_NAMES[estimator]} for ${listed(own.map(nounOf))}`,
   );
   return note(
-    median
+    metrics.some(({ estimator }) => estimator === "median-run")
       ? "Values are medians of the runs where the estimator is the median run, and otherwise means."
       : "Values are means for a run, with every task weighing the same.",
     `The estimator is the ${ESTIMATOR_NAMES[main?.[0] ?? "ratio-of-totals"]}${exceptions.join("")}.`,
-    ...(metrics.some(({ estimator }) => BY_TASK.includes(estimator))
-      ? ["The change is worked out task by task, so it need not match the two values."]
-      : []),
+    metrics.some(({ estimator }) => BY_TASK.includes(estimator)) &&
+      "The change is worked out task by task, so it need not match the two values.",
     "Lower/higher counts tasks.",
-    ...(comparisons.some((row) => row.low === 0 && row.high === 0 && metricOf(findings, row).outcome)
-      ? ["An interval of 0 to 0 shows only that no task differed here."]
-      : []),
-    ...(shown(findings).some(({ dissent }) => dissent.length) ? ["† Another estimator gives another verdict."] : []),
+    comparisons.some((row) => row.low === 0 && row.high === 0 && metricOf(findings, row).outcome) &&
+      "An interval of 0 to 0 shows only that no task differed here.",
+    shown(findings).some(({ dissent }) => dissent.length) && "† Another estimator gives another verdict.",
   );
 }

@@ -4,8 +4,7 @@ import { type Block, note, type Section } from "../document.js";
 import { count, counted, dayRange, listed, preciseUsd } from "../numbers.js";
 import { harnessName } from "../wording.js";
 import { type Aspect, sideBySide } from "./side-by-side.js";
-import { settingsText } from "./warnings.js";
-import { valueText } from "./wording.js";
+import { settingsText, valueText } from "./wording.js";
 
 export function setupSection(findings: CompareFindings): Section {
   const { arms, metrics, method } = findings;

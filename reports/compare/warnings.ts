@@ -1,8 +1,9 @@
 import type { Comparison, Pair } from "../../src/analysis/compare/comparison.js";
-import type { Confound, Setting } from "../../src/analysis/compare/confounds.js";
+import type { Confound } from "../../src/analysis/compare/confounds.js";
 import type { CompareFindings } from "../../src/analysis/compare/findings.js";
-import type { Notice, NoticeKind } from "../../src/analysis/compare/notices.js";
 import { counted, listed, percent } from "../numbers.js";
+import { said } from "../wording.js";
+import { NOTICES } from "./notices.js";
 import {
   changeText,
   ESTIMATOR_NAMES,
@@ -13,6 +14,7 @@ import {
   nounOf,
   overall,
   pairText,
+  settingsText,
   shown,
 } from "./wording.js";
 
@@ -29,13 +31,6 @@ export function warningsOf(findings: CompareFindings): string[] {
 }
 
 const SETTING_NAMES = { harness: "harness", version: "harness version", model: "model", effort: "effort" };
-
-export function settingsText(settings: Setting[]): string {
-  return listed(
-    settings.map(({ value, runs }) => (settings.length > 1 ? `${value} (${counted(runs, "run")})` : value)),
-    3,
-  );
-}
 
 function confoundText(confound: Confound, { arm, baseline }: Pair, { method }: CompareFindings): string {
   switch (confound.kind) {
@@ -127,46 +122,13 @@ function verdictWarnings(comparisons: Comparison[], findings: CompareFindings): 
   });
 }
 
-const NOTICES: Record<NoticeKind, (notice: Notice) => string> = {
-  "session-in-two-arms": ({ count, names }) =>
-    `Left out: ${counted(count, "session")} found in more than one arm (${listed(names)}).`,
-  "session-without-conversation": ({ count }) =>
-    `Left out: ${counted(count, "session")} with only background calls and no prompt.`,
-  "session-without-arm": ({ count }) => `Left out: ${counted(count, "session")} that nothing gives an arm.`,
-  "row-without-arm-or-task": ({ count, names }) =>
-    `Left out: ${count === 1 ? "row" : "rows"} ${listed(names, 6)} of the ledger, for want of an arm, a task or a log.`,
-  "row-of-other-arm": ({ count, names }) =>
-    `Left out: ${counted(count, "row")} of the manifest for ${listed(names)}, with no folder given.`,
-  "column-overruled": ({ names }) => `The logs' figures are used, and not the manifest's ${listed(names, 6)}.`,
-  "no-swe-bench-summary": ({ names }) =>
-    `No SWE-bench summary was found for ${listed(names)}. The per-instance reports omit empty patches and errors, so the pass rate may be too high.`,
-  "mixed-prompts": ({ names }) =>
-    `Runs with different first prompts are paired as one task because they share a directory: ${listed(names)}. If they are different tasks, name them with --task-pattern or --runs.`,
-  filtered: ({ names }) => `Only the requests selected by ${listed(names)} are counted, which may be part of a run.`,
-  unreadable: ({ count }) =>
-    `${counted(count, "record or file", "records or files")} in the logs could not be read, so some runs may be undercounted.`,
-  "harbor-totals": () => "No trial has a log, so tokens and cost are Harbor's own totals.",
-  "log-short-of-harbor": ({ count, names }) =>
-    `In ${counted(count, "run")} of ${listed(names)}, the log holds less input than Harbor counted, so it may be incomplete.`,
-  unpriced: ({ count, names }) =>
-    `There is no price for ${listed(names)}, which leaves ${counted(count, "run")} without a cost. --prices FILE adds one.`,
-  "output-partial": ({ count, names }) =>
-    `In ${counted(count, "run")} of ${listed(names)}, some output counts were never logged, so output and cost are lower bounds.`,
-  "no-cache-writes": ({ count, names }) =>
-    `In ${counted(count, "run")} of ${listed(names)}, the trajectory gives no cache writes, so the cost is too low.`,
-  "calls-summed": ({ count, names }) =>
-    `In ${counted(count, "run")} of ${listed(names)}, the log sums several calls into one, so the request limit may have been passed unseen.`,
-  "not-cut": ({ count }) =>
-    `${counted(count, "run")} passed the request limit and failed, but a ledger's tokens and cost cannot be cut.`,
-};
-
 function leftOutWarning({ leftOut, pairs, metrics }: CompareFindings): string[] {
   const unpaired = new Set(pairs.flatMap(({ onlyInArm, onlyInBaseline }) => [...onlyInArm, ...onlyInBaseline]));
   const major = metrics.filter(({ outcome }, index) => outcome || !index);
   const runs = leftOut.filter((run) => major.some(({ name }) => run.metrics.includes(name))).length;
-  const parts = [
-    ...(unpaired.size ? [`${counted(unpaired.size, "task")} that only one arm attempted`] : []),
-    ...(runs ? [`${counted(runs, "run")} without a task, a log or a value`] : []),
-  ];
+  const parts = said(
+    unpaired.size && `${counted(unpaired.size, "task")} that only one arm attempted`,
+    runs && `${counted(runs, "run")} without a task, a log or a value`,
+  );
   return parts.length ? [`Left out, and not counted as zero: ${listed(parts)}.`] : [];
 }

@@ -1,13 +1,13 @@
-import { group, sum } from "d3-array";
-import type { Behaviour, MissTotal } from "../../src/analysis/compare/behaviour.js";
+import { groups, sum } from "d3-array";
+import type { Behaviour, MissTotal, ModActivity } from "../../src/analysis/compare/behaviour.js";
 import type { CompareFindings } from "../../src/analysis/compare/findings.js";
 import type { ToolGroup } from "../../src/events/vocabulary.js";
 import { CAUSE_NAMES } from "../cache/causes.js";
 import { barChart } from "../charts/index.js";
-import { type Block, note, paragraph, type Section } from "../document.js";
+import { type Block, heading, note, paragraph, type Section } from "../document.js";
 import { count, counted, listed, percent, preciseUsd } from "../numbers.js";
-import { numberColumn, optional, tableOf, textColumn } from "../table.js";
-import { capitalised } from "../wording.js";
+import { filledTable, numberColumn, optional, textColumn } from "../table.js";
+import { capitalised, said } from "../wording.js";
 import { costSplitBlocks } from "./cost-split.js";
 import { firstRequestBlocks } from "./first-requests.js";
 import { type Aspect, sideBySide } from "./side-by-side.js";
@@ -44,7 +44,7 @@ export function whySection(findings: CompareFindings, top: number): Section {
 }
 
 function toolBlocks(arms: Arm[]): Block[] {
-  const calls = (arm: Arm): number[] => TOOL_BANDS.map(({ groups }) => sum(groups, (one) => arm.toolCallsPerRun[one]));
+  const calls = (arm: Arm): number[] => TOOL_BANDS.map((band) => sum(band.groups, (one) => arm.toolCallsPerRun[one]));
   if (!arms.some((arm) => sum(calls(arm)))) return [];
   const totals = arms.map((arm) => `${valueText(sum(calls(arm)), "count")} in ${arm.name}`);
   const chart = barChart({
@@ -62,23 +62,21 @@ function toolBlocks(arms: Arm[]): Block[] {
       (arm) => arms.some((one) => calls(one)[at]) && valueText(calls(arm)[at] ?? 0, "count"),
     ],
   );
-  return [{ type: "heading", text: "Tool calls" }, chart, sideBySide(arms, aspects, "Calls in a run")];
+  return [heading("Tool calls"), chart, sideBySide(arms, aspects, "Calls in a run")];
 }
 
 function missBlocks(arms: Arm[], hasReads: boolean): Block[] {
   if (!arms.length) return [];
-  const heading: Block = { type: "heading", text: "Cache misses" };
-  const causes = [
-    ...group(
-      arms.flatMap(({ misses }) => misses),
-      ({ cause }) => cause,
-    ),
-  ];
+  const title = heading("Cache misses");
+  const causes = groups(
+    arms.flatMap(({ misses }) => misses),
+    ({ cause }) => cause,
+  );
   if (!causes.length) {
     const verdict = hasReads
       ? "No request missed the cache."
       : "The logs show no cache reads, so misses cannot be measured.";
-    return [heading, paragraph(verdict)];
+    return [title, paragraph(verdict)];
   }
   const amount = ({ requests, missUsd }: MissTotal): string =>
     `${count(requests)}${requests && missUsd !== null ? ` (${preciseUsd(missUsd)})` : ""}`;
@@ -102,7 +100,7 @@ function missBlocks(arms: Arm[], hasReads: boolean): Block[] {
       : [];
   });
   return [
-    heading,
+    title,
     sideBySide(arms, aspects, "Cause"),
     note("The number of requests that missed, with what that added to the cost as paid.", ...fallbacks),
   ];
@@ -111,9 +109,9 @@ function missBlocks(arms: Arm[], hasReads: boolean): Block[] {
 function modBlocks(arms: Arm[], top: number): Block[] {
   const mods = arms.flatMap((arm) => arm.mods.map((mod) => ({ ...mod, arm })));
   if (!mods.length) return [];
-  const nameOf = ({ name, kind }: (typeof mods)[number]): string => name ?? `unnamed ${kind}s`;
+  const nameOf = ({ name, kind }: ModActivity): string => name ?? `unnamed ${kind}s`;
   const acted = arms.flatMap((arm) => mods.filter((mod) => mod.arm === arm && mod.status === "acted").slice(0, top));
-  const table = tableOf(acted, [
+  const table = filledTable(acted, [
     textColumn("Mod", nameOf),
     optional(textColumn("Kind", ({ kind }) => kind)),
     textColumn("Arm", ({ arm }) => arm.name),
@@ -123,31 +121,19 @@ function modBlocks(arms: Arm[], top: number): Block[] {
       (runs, { arm }) => `${count(runs)} of ${counted(arm.runs, "run")}`,
     ),
     numberColumn("Actions", ({ actions }) => actions, count),
-    ...(acted.some(({ causedUsd }) => causedUsd)
-      ? [
-          numberColumn<(typeof mods)[number]>(
-            "Cost of requests caused",
-            ({ causedUsd }) => causedUsd || null,
-            preciseUsd,
-          ),
-        ]
-      : []),
+    numberColumn("Cost of requests caused", ({ causedUsd }) => causedUsd || null, preciseUsd),
   ]);
-  const remarks = arms.flatMap((arm) => {
-    const names = (status: string): string[] =>
+  const remarks = arms.flatMap((arm): string[] => {
+    const names = (status: ModActivity["status"]): string[] =>
       mods.filter((mod) => mod.arm === arm && mod.status === status).map(nameOf);
     const [idle, unseen, more] = [names("never-acted"), names("not-observable"), names("acted").slice(top)];
-    return [
-      ...(more.length ? [`Also acting in ${arm.name}: ${listed(more)}.`] : []),
-      ...(idle.length ? [`Never used in ${arm.name}, though available: ${listed(idle)}.`] : []),
-      ...(unseen.length ? [`The logs of ${arm.name} would not show these acting: ${listed(unseen)}.`] : []),
-    ];
+    return said(
+      more.length && `Also acting in ${arm.name}: ${listed(more)}.`,
+      idle.length && `Never used in ${arm.name}, though available: ${listed(idle)}.`,
+      unseen.length && `The logs of ${arm.name} would not show these acting: ${listed(unseen)}.`,
+    );
   });
   const quiet = arms.filter((arm) => !acted.some((mod) => mod.arm === arm)).map(({ name }) => name);
   if (quiet.length) remarks.unshift(`The logs of ${listed(quiet)} show no mod acting.`);
-  return [
-    { type: "heading", text: "Mods" },
-    ...(acted.length ? [table] : []),
-    ...(remarks.length ? [note(...remarks)] : []),
-  ];
+  return said(heading("Mods"), acted.length && table, remarks.length && note(...remarks));
 }

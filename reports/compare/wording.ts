@@ -1,10 +1,11 @@
 import type { Comparison, Pair } from "../../src/analysis/compare/comparison.js";
+import type { Setting } from "../../src/analysis/compare/confounds.js";
 import type { CompareFindings } from "../../src/analysis/compare/findings.js";
 import type { Metric } from "../../src/analysis/compare/metrics.js";
 import type { Unit } from "../../src/events/run.js";
 import type { Estimator } from "../../src/stats/estimator-names.js";
 import { formatted } from "../charts/units.js";
-import { count, duration, preciseUsd, tokens } from "../numbers.js";
+import { count, counted, duration, listed, preciseUsd, tokens } from "../numbers.js";
 
 export const ESTIMATOR_NAMES: Record<Estimator, string> = {
   "ratio-of-totals": "ratio of totals",
@@ -31,7 +32,7 @@ export function valueText(value: number, unit: Unit): string {
 }
 
 /** What it takes to put an estimate into words. */
-export type Scale = Pick<Metric, "estimator" | "unit">;
+type Scale = Pick<Metric, "estimator" | "unit">;
 
 /** A ratio or a difference, measured from no change. */
 export function fromZero(estimate: number, { estimator }: Pick<Scale, "estimator">): number {
@@ -79,6 +80,13 @@ export const ratioText = (ratio: number): string => `${ratio.toFixed(ratio < 0.1
 
 export const pairText = ({ arm, baseline }: Pair): string => `${arm} against ${baseline}`;
 
+export function settingsText(settings: Setting[]): string {
+  return listed(
+    settings.map(({ value, runs }) => (settings.length > 1 ? `${value} (${counted(runs, "run")})` : value)),
+    3,
+  );
+}
+
 /** A built-in label in mid-sentence. A column's name stays as it is. */
 export function nounOf({ name, label }: Metric): string {
   return name.startsWith(label) ? label : label.toLowerCase();
@@ -95,13 +103,14 @@ export function isMajor(metric: Metric, { metrics }: CompareFindings): boolean {
   );
 }
 
-/** A pair's results over all tasks, the headline first. A reward that only repeats the pass rate is left out. */
+/** A pair's results over all tasks, the headline first. */
 export function overall(findings: CompareFindings, pair: Pair): Comparison[] {
   return shown(findings).filter(
     ({ arm, baseline, group }) => arm === pair.arm && baseline === pair.baseline && group === null,
   );
 }
 
+/** Every comparison, less those of a reward that only repeats the pass rate. */
 export function shown(findings: CompareFindings): Comparison[] {
   const figures = (column: string): string =>
     JSON.stringify(

@@ -1,8 +1,8 @@
 import type { ContextDifference, SourceDifference } from "../../src/analysis/context/difference.js";
 import type { MeasuredExcess, UnloggedExcess } from "../../src/analysis/context/excess.js";
-import { type Block, note, type Prose, paragraph, prose, strong } from "../document.js";
+import { type Block, heading, note, type Prose, paragraph, prose, strong } from "../document.js";
 import { aboutUsd, count, counted, percent, preciseUsd, signed } from "../numbers.js";
-import { filled, numberColumn, optional, tableOf, textColumn } from "../table.js";
+import { type ColumnOf, filledTable, numberColumn, optional, textColumn } from "../table.js";
 import { excessChart } from "./charts.js";
 import { type Pair, SOURCE_NAMES } from "./wording.js";
 
@@ -34,7 +34,7 @@ export function differenceSentences(difference: ContextDifference, { name, basel
 export function differenceBlocks(difference: ContextDifference, pair: Pair, chartId: string): Block[] {
   const { sources, promptTokens, costUsd, unloggedExcess } = difference;
   type Row = Omit<SourceDifference, "source"> & { source: SourceDifference["source"] | null };
-  const columns = filled<Row>(sources, [
+  const columns: ColumnOf<Row>[] = [
     textColumn("Source", ({ source }) => (source ? DIFFERENCE_NAMES[source] : "Provider's count")),
     optional(
       numberColumn(
@@ -60,16 +60,16 @@ export function differenceBlocks(difference: ContextDifference, pair: Pair, char
       (row) => row.costUsd,
       (value) => signed(value, preciseUsd),
     ),
-  ]);
+  ];
   const total = { source: null, tools: 0, chars: 0, tokens: promptTokens, costUsd };
-  const blocks: Block[] = sources.length ? [tableOf<Row>(sources, columns, total)] : [];
+  const blocks: Block[] = sources.length ? [filledTable(sources, columns, total)] : [];
   if (!difference.alike) {
     blocks.push({
       type: "warning",
       text: "The sets differ in harness, model or what their logs hold, so not all of this comes from the setup.",
     });
   }
-  blocks.push({ type: "heading", text: "Text that the log does not record" });
+  blocks.push(heading("Text that the log does not record"));
   blocks.push(paragraph(excessSentence(unloggedExcess, pair)));
   if (unloggedExcess.status === "measured") {
     blocks.push(excessChart(unloggedExcess, pair, chartId), note(...excessCaveats(unloggedExcess, pair)));

@@ -1,6 +1,6 @@
 import type { ContextFindings, SetContext } from "../../src/analysis/context/context.js";
 import { type Block, type Document, paragraph, prose, type Section, strong } from "../document.js";
-import { hasHiddenCalls, hiddenCallBlocks } from "../hidden/section.js";
+import { hasHiddenCalls, hiddenCallBlocks } from "../hidden-calls.js";
 import { harnessName } from "../wording.js";
 import { makeUpChart } from "./charts.js";
 import { differenceBlocks, differenceSentences, excessSentence } from "./difference.js";
@@ -47,13 +47,13 @@ function differenceOpening({ name, difference }: SetContext, baseline: string): 
   if (!difference) return paragraph(`${name} cannot be set against ${baseline}: one of them has no first request.`);
   const excess = difference.unloggedExcess;
   const isNews = excess.status === "measured" && excess.found;
-  return paragraph(...differenceSentences(difference, pair), ...(isNews ? [excessSentence(excess, pair)] : []));
+  return paragraph(...differenceSentences(difference, pair), isNews && excessSentence(excess, pair));
 }
 
 function rentOpening({ name, rent }: SetContext): Block {
-  const label = name === null ? [] : [prose`${strong(name)}:`];
-  if (!rent.requests) return paragraph(...label, "These logs show neither the setup text nor its size.");
-  return paragraph(...label, rentSentence(rent), ...unusedSentences(rent));
+  const label = name !== null && prose`${strong(name)}:`;
+  if (!rent.requests) return paragraph(label, "These logs show neither the setup text nor its size.");
+  return paragraph(label, rentSentence(rent), ...unusedSentences(rent));
 }
 
 function makeUpBlocks(sets: SetContext[]): Block[] {

@@ -1,13 +1,14 @@
 import type { FirstRequestGroup, Size, Spread } from "../../src/analysis/context/first-requests.js";
-import { type Block, note, paragraph } from "../document.js";
+import type { ContextSource } from "../../src/analysis/context/sources.js";
+import { type Block, heading, note, paragraph } from "../document.js";
 import { counted, listed, spread } from "../numbers.js";
-import { type ColumnOf, filled, numberColumn, optional, tableOf, textColumn } from "../table.js";
+import { type ColumnOf, filledTable, numberColumn, optional, textColumn } from "../table.js";
 import { SOURCE_NAMES } from "./wording.js";
 
 const NONE: Spread = { mean: 0, sd: null };
 
 /** The sources whose members a user adds or removes one at a time. */
-const ITEMISED = new Set(["mcp", "instructions", "tool", "hook"]);
+const ITEMISED = new Set<ContextSource>(["mcp", "instructions", "tool", "hook"]);
 const ITEMS_SHOWN = 4;
 
 type SizeRow = Omit<Size, "requests"> & { label: string; exact?: boolean };
@@ -27,19 +28,19 @@ export function firstRequestBlocks(group: FirstRequestGroup, name: string): Bloc
       (row) => row[measure].mean || null,
       (mean, row) => (mean < 0.5 ? "<1" : `${row.exact ? "" : mark}${spread(row[measure])}`),
     );
-  const columns = filled(rows, [
+  const columns: ColumnOf<SizeRow>[] = [
     textColumn("Source", ({ label }) => label),
     optional(size("Tools", "tools")),
     optional(size("Characters", "chars")),
     size("Tokens", "tokens", "~"),
-  ]);
+  ];
   const total = { label: "Provider's count", tools: NONE, chars: NONE, tokens: group.promptTokens, exact: true };
   const models = group.models.length ? ` on ${listed(group.models, 3)}` : "";
   const lacking = group.unloggedSections.map((section) => (section === "system" ? "system prompt" : section));
   return [
-    { type: "heading", text: lacking.length ? `${name}, with no ${lacking.join(" or ")} in the log` : name },
+    heading(lacking.length ? `${name}, with no ${lacking.join(" or ")} in the log` : name),
     paragraph(`${counted(group.requests, "first request")}${models}${group.requests > 1 ? ", as mean ± SD" : ""}.`),
-    tableOf(rows, columns, total),
+    filledTable(rows, columns, total),
   ];
 }
 
@@ -47,9 +48,8 @@ export function scalingNote(groups: FirstRequestGroup[]): Block {
   const hasRemainder = groups.some(({ sources }) => sources.some(({ source }) => source === "unlogged"));
   return note(
     "Providers count a prompt as a whole, so tokens by source are estimates. Where a log holds the whole request, its text is scaled to that count.",
-    ...(hasRemainder
-      ? [`Otherwise it is taken at 4 characters a token, and the rest of the count is "${SOURCE_NAMES.unlogged}".`]
-      : []),
+    hasRemainder &&
+      `Otherwise it is taken at 4 characters a token, and the rest of the count is "${SOURCE_NAMES.unlogged}".`,
     "Rows marked · are the largest parts of the source above them.",
   );
 }

@@ -1,8 +1,8 @@
 import type { ItemRent, Rent, RentLine, SourceRent, UnusedRent } from "../../src/analysis/context/rent.js";
 import { harnessColumn } from "../columns.js";
-import { type Block, code, note, type Prose, paragraph, prose, type Section, strong } from "../document.js";
+import { type Block, code, heading, note, type Prose, paragraph, prose, type Section, strong } from "../document.js";
 import { about, aboutUsd, count, counted, listed, percent, tokens } from "../numbers.js";
-import { type ColumnOf, filled, leftOut, numberColumn, optional, tableOf, textColumn } from "../table.js";
+import { type ColumnOf, filledTable, leftOut, numberColumn, optional, textColumn } from "../table.js";
 import { ITEM_KINDS, SOURCE_NAMES } from "./wording.js";
 
 const SOURCES_IN_BRIEF = 6;
@@ -10,9 +10,9 @@ const SOURCES_IN_BRIEF = 6;
 /** For `analyze`. */
 export function rentSection(rent: Rent, top: number): Section | undefined {
   if (!rent.requests) return undefined;
-  const dearest = unusedItems(rent)
-    .filter(({ source }) => source !== "tool")
-    .map(({ name, costUsd }) => (costUsd === null ? name : `${name} (${aboutUsd(costUsd)})`));
+  const dearest = unusedMods(rent).map(({ name, costUsd }) =>
+    costUsd === null ? name : `${name} (${aboutUsd(costUsd)})`,
+  );
   return {
     id: "rent",
     title: "What the setup costs",
@@ -20,7 +20,7 @@ export function rentSection(rent: Rent, top: number): Section | undefined {
       paragraph(
         rentSentence(rent),
         ...unusedSentences(rent),
-        ...(dearest.length ? [`The dearest unused mods: ${listed(dearest, Math.min(top, 5) + 1)}.`] : []),
+        dearest.length && `The dearest unused mods: ${listed(dearest, Math.min(top, 5) + 1)}.`,
       ),
       sourceTable(rent.sources.slice(0, Math.min(top, SOURCES_IN_BRIEF))),
       note(...rentCaveats(rent), prose`${code("traceview context")} lists every source.`),
@@ -59,27 +59,19 @@ export function rentBlocks(rent: Rent, top: number): Block[] {
     [rent.cacheWriteUsd, "as cache writes"] as const,
     [rent.uncachedUsd, "uncached"] as const,
   ].flatMap(([usd, how]) => (usd ? `${aboutUsd(usd)} ${how}` : []));
-  const unused = unusedItems(rent);
+  const unusedTools = rent.items.filter(({ used, source }) => used === false && source === "tool");
   const others = rent.items.filter(({ used }) => used !== false);
   return [
     sourceTable(rent.sources, { ...rent, source: null }),
-    note(...(paid.length ? [`It was paid ${listed(paid)}.`] : []), ...rentCaveats(rent)),
-    ...itemBlocks(
-      "Mods carried and never used",
-      unused.filter(({ source }) => source !== "tool"),
-      top,
-    ),
-    ...itemBlocks(
-      "Tools carried and never called",
-      unused.filter(({ source }) => source === "tool"),
-      top,
-    ),
-    ...itemBlocks(unused.length ? "The dearest of the rest" : "The dearest parts", others, top),
+    note(paid.length && `It was paid ${listed(paid)}.`, ...rentCaveats(rent)),
+    ...itemBlocks("Mods carried and never used", unusedMods(rent), top),
+    ...itemBlocks("Tools carried and never called", unusedTools, top),
+    ...itemBlocks(others.length < rent.items.length ? "The dearest of the rest" : "The dearest parts", others, top),
   ];
 }
 
-function unusedItems(rent: Rent): ItemRent[] {
-  return rent.items.filter(({ used }) => used === false);
+function unusedMods({ items }: Rent): ItemRent[] {
+  return items.filter(({ used, source }) => used === false && source !== "tool");
 }
 
 function rentCaveats({ sources, unpricedRequests, unsizedRequests, costUsd }: Rent): string[] {
@@ -116,17 +108,17 @@ type SourceRow = RentLine & { source: SourceRent["source"] | null };
 
 function sourceTable(sources: SourceRow[], total?: SourceRow): Block {
   const name = textColumn<SourceRow>("Source", ({ source }) => (source ? SOURCE_NAMES[source] : "All setup"));
-  return tableOf(sources, filled(sources, [name, ...rentColumns<SourceRow>()]), total);
+  return filledTable(sources, [name, ...rentColumns<SourceRow>()], total);
 }
 
-function itemBlocks(heading: string, items: ItemRent[], top: number): Block[] {
+function itemBlocks(title: string, items: ItemRent[], top: number): Block[] {
   if (!items.length || !top) return [];
   const shown = items.slice(0, top);
-  const columns = filled(shown, [
-    textColumn<ItemRent>("Name", ({ name }) => name),
+  const table = filledTable(shown, [
+    textColumn("Name", ({ name }) => name),
     textColumn("Kind", ({ source }) => ITEM_KINDS[source]),
     harnessColumn(items),
     ...rentColumns<ItemRent>(),
   ]);
-  return [{ type: "heading", text: heading }, tableOf(shown, columns), ...leftOut(items, top)];
+  return [heading(title), table, ...leftOut(items, top)];
 }

@@ -2,6 +2,7 @@ import type { ModFindings } from "../../src/analysis/mods/mods.js";
 import { matrixChart } from "../charts/index.js";
 import type { Chart } from "../document.js";
 import { count, counted } from "../numbers.js";
+import { said } from "../wording.js";
 import { modName, sessionsText } from "./tables.js";
 
 const MODS_SHOWN = 20;
@@ -15,10 +16,10 @@ export function modsChart({ mods, sessionIds }: ModFindings): Chart[] {
   const acted = shown.filter(({ sessionsActed }) => sessionsActed).length;
   const hasPlugins = mods.some(({ kind }) => kind === "plugin");
   const finding = `${count(acted)} of ${counted(shown.length, "observable mod")}${hasPlugins ? ", plugins aside," : ""} acted in at least one session.`;
-  const remarks = [
-    ...(hasPlugins ? ["Plugins are shown by what they supply."] : []),
-    ...(shown.length > MODS_SHOWN ? [`These are the first ${MODS_SHOWN} mods.`] : []),
-  ];
+  const remarks = said(
+    hasPlugins && "Plugins are shown by what they supply.",
+    shown.length > MODS_SHOWN && `These are the first ${MODS_SHOWN} mods.`,
+  );
   return [
     matrixChart({
       id: "mods",

@@ -1,15 +1,5 @@
 import type { ModFinding, ModFindings, ModStatus, ModSummary } from "../../src/analysis/mods/mods.js";
-import {
-  type Block,
-  code,
-  type Document,
-  note,
-  type Prose,
-  paragraph,
-  prose,
-  type Section,
-  type Table,
-} from "../document.js";
+import { type Block, code, type Document, note, paragraph, prose, type Section, type Table } from "../document.js";
 import { count, counted, listed } from "../numbers.js";
 import { leftOut } from "../table.js";
 import { said } from "../wording.js";
@@ -30,17 +20,15 @@ const COLUMN_NOTES: Record<string, string> = {
 };
 
 export function modsDocument(findings: ModFindings, top = 10): Document {
-  const [acted, idle, unseen] = [
-    having("acted", findings),
-    having("never-acted", findings),
-    having("not-observable", findings),
-  ];
+  const acted = having("acted", findings);
+  const idle = having("never-acted", findings);
+  const unseen = having("not-observable", findings);
   const table = actedTable(acted.slice(0, top));
   const section = (id: string, title: string, mods: ModFinding[], ...blocks: Block[]): Section[] =>
     mods.length ? [{ id, title, blocks }] : [];
   return {
     title: "Which mods acted",
-    opening: [paragraph(summary(findings)), ...(acted.length ? [paragraph(NOT_PROOF)] : []), ...modsChart(findings)],
+    opening: said<Block>(paragraph(summary(findings)), acted.length && paragraph(NOT_PROOF), modsChart(findings)),
     sections: [
       ...section(
         "acted",
@@ -59,12 +47,11 @@ export function modsDocument(findings: ModFindings, top = 10): Document {
         ...leftOut(unseen, top),
         note(
           "The logs would look the same whether or not these had acted.",
-          ...(unseen.some(({ kind }) => kind === "instructions")
-            ? ["An instruction file is sent, but no log shows whether the model followed it."]
-            : []),
+          unseen.some(({ kind }) => kind === "instructions") &&
+            "An instruction file is sent, but no log shows whether the model followed it.",
         ),
       ),
-      { id: "limits", title: "What the logs cannot show", blocks: [note(...limits(findings))] },
+      { id: "limits", title: "What the logs cannot show", blocks: [limitsNote(findings)] },
     ],
   };
 }
@@ -94,22 +81,20 @@ function summary(findings: ModSummary): string {
   if (!mods.length) return `${within}, the logs show no mod.`;
   const ranOnly = mods.filter((mod) => mod.ranOnly).length;
   const [idle, unseen] = [having("never-acted", findings).length, having("not-observable", findings).length];
-  return [
+  return said(
     `${within}, ${count(having("acted", findings).length)} of ${counted(mods.length, "mod")} acted${ranOnly ? ` (${count(ranOnly)} only ran, with no logged effect)` : ""}.`,
-    ...(idle ? [`${count(idle)} ${idle === 1 ? "was" : "were"} loaded but never acted.`] : []),
-    ...(unseen ? [`${count(unseen)} ${unseen === 1 ? "is" : "are"} not observable in these logs.`] : []),
-  ].join(" ");
+    idle && `${count(idle)} ${idle === 1 ? "was" : "were"} loaded but never acted.`,
+    unseen && `${count(unseen)} ${unseen === 1 ? "is" : "are"} not observable in these logs.`,
+  ).join(" ");
 }
 
 function tableNotes({ columns }: Table, mods: ModFinding[]): string[] {
   const isUnlisted = mods.some(({ sessionsLoaded }) => sessionsLoaded === null);
-  return [
+  return said(
     `Sessions: those it acted in, of those it was loaded in${isUnlisted ? " or (*) of all, where loading is not logged" : ""}.`,
-    ...columns.flatMap(({ title }) => COLUMN_NOTES[title] ?? []),
-    ...(mods.some(({ kind }) => kind === "plugin")
-      ? ["A plugin's row repeats the figures of the mods that it supplies."]
-      : []),
-  ];
+    ...columns.map(({ title }) => COLUMN_NOTES[title]),
+    mods.some(({ kind }) => kind === "plugin") && "A plugin's row repeats the figures of the mods that it supplies.",
+  );
 }
 
 function omdNotes({ omd }: ModSummary): string[] {
@@ -123,12 +108,12 @@ function omdNotes({ omd }: ModSummary): string[] {
   );
 }
 
-function limits(findings: ModFindings): Prose[] {
+function limitsNote(findings: ModFindings): Block {
   const isInferred = findings.mods.some(({ inferredActions }) => inferredActions);
-  return [
+  return note(
     "A hook or extension that runs silently, or only rewrites requests, leaves no trace, so counts are lower bounds.",
-    ...(isInferred ? ["Some actions are inferred, such as the use of a skill from a read of its SKILL.md."] : []),
+    isInferred && "Some actions are inferred, such as the use of a skill from a read of its SKILL.md.",
     ...omdNotes(findings),
     prose`Declare the markers of your own mods with ${code("--mods FILE")}, and look for unlogged text with ${code("traceview context bare=… mine=…")}.`,
-  ];
+  );
 }

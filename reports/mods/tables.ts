@@ -3,7 +3,7 @@ import type { ModKind } from "../../src/events/vocabulary.js";
 import { harnessColumn } from "../columns.js";
 import type { Table } from "../document.js";
 import { about, aboutUsd, count, duration, preciseUsd, tokens } from "../numbers.js";
-import { type ColumnOf, filled, numberColumn, optional, tableOf, textColumn } from "../table.js";
+import { type ColumnOf, filledTable, numberColumn, optional, textColumn } from "../table.js";
 
 const KIND_NAMES: Partial<Record<ModKind, string>> = {
   omd: "OMD mod",
@@ -35,7 +35,7 @@ function countAndCost(requests: number, costUsd: number | null): string {
 
 export function actedTable(mods: ModFinding[]): Table {
   const estimated = (value: number): string => about(tokens(value));
-  const columns = filled(mods, [
+  return filledTable(mods, [
     ...identity(mods),
     numberColumn(
       "Sessions",
@@ -65,10 +65,9 @@ export function actedTable(mods: ModFinding[]): Table {
       ),
     ),
   ]);
-  return tableOf(mods, columns);
 }
 
 export function idleTable(mods: ModFinding[]): Table {
   const loaded = numberColumn<ModFinding>("Sessions loaded", ({ sessionsLoaded }) => sessionsLoaded, count);
-  return tableOf(mods, filled(mods, [...identity(mods), loaded, rent]));
+  return filledTable(mods, [...identity(mods), loaded, rent]);
 }

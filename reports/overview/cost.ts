@@ -5,7 +5,7 @@ import { barChart, COST_SERIES, type Column, columnChart, type Series } from "..
 import { harnessColumn, shareColumn, totalsColumns } from "../columns.js";
 import { type Block, type Chart, code, note, paragraph, type Section } from "../document.js";
 import { count, counted, day, listed, percent, tokens, usd } from "../numbers.js";
-import { filled, leftOut, optional, tableOf, textColumn } from "../table.js";
+import { filled, filledTable, leftOut, optional, tableOf, textColumn } from "../table.js";
 import { PURPOSE_NAMES, said } from "../wording.js";
 
 interface CostPart extends Series {
@@ -17,13 +17,18 @@ const DAY_MS = 86_400_000;
 const LONGEST_CHARTED_DAYS = 366;
 
 /** The parts of the bill that are not zero, dearest first. */
-export function costParts({ totals, cost: { shares } }: Analysis): CostPart[] {
+function costParts({ totals, cost: { shares } }: Analysis): CostPart[] {
   const amounts = [...dollarsOf(totals), totals.webSearchUsd];
   const partShares = [shares.cacheRead, shares.cacheWrite, shares.uncached, shares.output, shares.webSearch];
   return [...COST_SERIES, { name: "Web searches", colour: "neutral" } as Series]
     .map((series, index) => ({ ...series, usd: amounts[index] ?? 0, share: partShares[index] ?? null }))
     .filter((part) => part.usd > 0)
     .sort((a, b) => b.usd - a.usd);
+}
+
+/** Such as "cache reads $1.20". */
+export function costPartTexts(analysis: Analysis): string[] {
+  return costParts(analysis).map((part) => `${part.name.toLowerCase()} ${usd(part.usd)}`);
 }
 
 const dollarsOf = (totals: Totals): (number | null)[] => [
@@ -42,7 +47,7 @@ const tokensOf = (totals: Totals): number[] => [
 export function costSection(analysis: Analysis, top: number): Section | undefined {
   const { totals, cost } = analysis;
   if (!totals.requests) return undefined;
-  const parts = costParts(analysis).map((part) => `${part.name.toLowerCase()} ${usd(part.usd)}`);
+  const parts = costPartTexts(analysis);
   const reasoning = totals.reasoningTokens
     ? `, of which ${tokens(totals.reasoningTokens)} are logged as reasoning`
     : "";
@@ -52,21 +57,16 @@ export function costSection(analysis: Analysis, top: number): Section | undefine
     title: "Cost",
     blocks: said<Block>(
       paragraph(
-        ...said(
-          `The requests sent ${tokens(totals.promptTokens)} input tokens${totals.hitRate === null ? "" : `, with a cache hit rate of ${percent(totals.hitRate)},`} and got back ${tokens(totals.outputTokens)}${reasoning}.`,
-          parts.length && `The cost splits into ${listed(parts, 5)}.`,
-        ),
+        `The requests sent ${tokens(totals.promptTokens)} input tokens${totals.hitRate === null ? "" : `, with a cache hit rate of ${percent(totals.hitRate)},`} and got back ${tokens(totals.outputTokens)}${reasoning}.`,
+        parts.length && `The cost splits into ${listed(parts, 5)}.`,
       ),
       splitChart(analysis),
       purposes.length > 1 &&
-        tableOf(
-          purposes,
-          filled(purposes, [
-            textColumn("Purpose", ({ purpose }) => PURPOSE_NAMES[purpose]),
-            ...totalsColumns(),
-            shareColumn(),
-          ]),
-        ),
+        filledTable(purposes, [
+          textColumn("Purpose", ({ purpose }) => PURPOSE_NAMES[purpose]),
+          ...totalsColumns(),
+          shareColumn(),
+        ]),
     ),
   };
 }
@@ -108,8 +108,8 @@ export function sessionsSection({
   totals,
 }: Analysis): Section | undefined {
   if (dearestSessions.length < 2) return undefined;
-  const columns = filled(dearestSessions, [
-    textColumn<SessionCost>("Session", ({ shortId }) => code(shortId)),
+  const table = filledTable(dearestSessions, [
+    textColumn("Session", ({ shortId }) => code(shortId)),
     textColumn("Project", ({ project }) => project),
     harnessColumn(dearestSessions),
     optional(textColumn("Started", ({ firstDay }) => firstDay)),
@@ -125,7 +125,7 @@ export function sessionsSection({
         paragraph(
           `These ${count(dearestSessions.length)} of the ${counted(totals.sessions, "session")} hold ${percent(dearestSessionsShare)} of the cost.`,
         ),
-      tableOf(dearestSessions, columns),
+      table,
     ),
   };
 }
@@ -145,13 +145,17 @@ export function daysSection({ cost: { byDay } }: Analysis, top: number): Section
   if (byDay.length < 2) return undefined;
   const dearest = new Set(byDay.toSorted(dearestFirst).slice(0, top));
   const shown = byDay.filter((row) => dearest.has(row));
-  const columns = filled(shown, [textColumn("Day", (row) => row.day ?? "Undated"), ...totalsColumns(), shareColumn()]);
+  const table = filledTable(shown, [
+    textColumn("Day", (row) => row.day ?? "Undated"),
+    ...totalsColumns(),
+    shareColumn(),
+  ]);
   return {
     id: "days",
     title: "By day",
     blocks: said<Block>(
       daysChart(byDay.filter((row) => row.day !== null && row.costUsd !== null)),
-      tableOf(shown, columns),
+      table,
       shown.length < byDay.length &&
         note(`The table has the ${count(shown.length)} dearest of ${counted(byDay.length, "day")} with requests.`),
     ),

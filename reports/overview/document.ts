@@ -2,16 +2,18 @@ import type { Analysis } from "../../src/analysis/overview/analyze.js";
 import { causeBlocks, findingsList, MISS_METHOD, reachSentences } from "../cache/misses.js";
 import { rentSection } from "../context/rent.js";
 import { type Block, code, type Document, note, paragraph, prose, type Section, strong } from "../document.js";
-import { hiddenCallsSection } from "../hidden/section.js";
+import { hiddenCallsSection } from "../hidden-calls.js";
 import { methodSection, omissions } from "../method.js";
 import { modsSection } from "../mods/document.js";
 import { about, count, counted, day, percent, tokens, usd } from "../numbers.js";
 import { harnessNames, periodText, said } from "../wording.js";
-import { costParts, costSection, daysSection, modelsSection, sessionsSection } from "./cost.js";
+import { allowanceName, allowanceSection } from "./allowance.js";
+import { costPartTexts, costSection, daysSection, modelsSection, sessionsSection } from "./cost.js";
+import { failuresSection } from "./failures.js";
 import { firstRequestsSection } from "./first-requests.js";
 import { growthSection } from "./growth.js";
 import { HEADLINES } from "./headlines.js";
-import { allowanceName, allowanceSection, failuresSection, timeSection } from "./running.js";
+import { timeSection } from "./time.js";
 import { toolsSection } from "./tools.js";
 
 const FINDINGS_IN_BRIEF = 3;
@@ -47,7 +49,7 @@ export function analysisDocument(analysis: Analysis, top = 10): Document {
     opening: said<Block>(
       paragraph(
         prose`${counted(totals.sessions, "session")}${period ? ` (${period})` : ""} made ${counted(totals.requests, "request")} and ${counted(totals.toolCalls, "tool call")}${cost}.`,
-        ...said(partial),
+        partial,
       ),
       headlines.map(({ sentences }) => paragraph(...sentences)),
       headlines.length > 1 && totals.costUsd !== null && note(`${OVERLAP} A tilde marks an estimate.`),
@@ -107,7 +109,7 @@ function missesSection({ cache }: Analysis): Section | undefined {
 
 function totalsLine(analysis: Analysis): Block {
   const { costUsd, unpricedRequests, hitRate, promptTokens, outputTokens } = analysis.totals;
-  const parts = costParts(analysis).map((part) => `${part.name.toLowerCase()} ${usd(part.usd)}`);
+  const parts = costPartTexts(analysis);
   const lead = costUsd === null ? "No prices" : `${usd(costUsd)} at list prices${unpricedRequests ? " (partial)" : ""}`;
   const amounts = said(
     `${tokens(promptTokens)} in`,
@@ -120,13 +122,11 @@ function totalsLine(analysis: Analysis): Block {
 
 function closingRemarks({ allowance: [fullest], coverage, totals }: Analysis): Block {
   return paragraph(
-    ...said(
-      fullest &&
-        `${allowanceName(fullest)} peaked at ${count(fullest.peakPercent)}%${fullest.peakDay ? ` on ${day(fullest.peakDay)}` : ""}.`,
-      omissions(coverage),
-      totals.requests
-        ? "Calls that the harness does not log are left out."
-        : "These logs record no request of their own.",
-    ),
+    fullest &&
+      `${allowanceName(fullest)} peaked at ${count(fullest.peakPercent)}%${fullest.peakDay ? ` on ${day(fullest.peakDay)}` : ""}.`,
+    ...omissions(coverage),
+    totals.requests
+      ? "Calls that the harness does not log are left out."
+      : "These logs record no request of their own.",
   );
 }

@@ -4,10 +4,8 @@ import { coldList } from "../cache/cold-starts.js";
 import { barChart } from "../charts/index.js";
 import { paragraph, type Section } from "../document.js";
 import { count, spread, tokens } from "../numbers.js";
-import { filled, leftOut, numberColumn, tableOf, textColumn } from "../table.js";
+import { filledTable, leftOut, numberColumn, textColumn } from "../table.js";
 import { harnessName } from "../wording.js";
-
-const COLD_SENTENCES = 3;
 
 export function firstRequestsSection({ firstRequests, cache }: Analysis, top: number): Section | undefined {
   const shown = firstRequests.slice(0, top);
@@ -24,7 +22,7 @@ export function firstRequestsSection({ firstRequests, cache }: Analysis, top: nu
       paragraph(
         "A thread's first request carries the setup and the prompt. It is cold when it reads nothing from the cache.",
       ),
-      ...coldList(cache.coldGroups.filter(({ reasons, beside }) => reasons.changed && beside).slice(0, COLD_SENTENCES)),
+      ...coldList(cache.coldGroups.filter(({ reasons, beside }) => reasons.changed && beside)),
       barChart({
         id: "first-requests",
         finding: `First requests averaged ${low === high ? high : `${low} to ${high}`} tokens`,
@@ -39,20 +37,17 @@ export function firstRequestsSection({ firstRequests, cache }: Analysis, top: nu
             : undefined,
         })),
       }),
-      tableOf(
-        shown,
-        filled(shown, [
-          textColumn("Harness", harness),
-          textColumn("Model", ({ model }) => model),
-          numberColumn("Threads", ({ requests }) => requests, count),
-          numberColumn(
-            "Tokens (mean ± SD)",
-            ({ meanTokens }) => meanTokens,
-            (mean, { sdTokens }) => spread({ mean, sd: sdTokens }),
-          ),
-          numberColumn("Cold", ({ cold }) => cold, count),
-        ]),
-      ),
+      filledTable(shown, [
+        textColumn("Harness", harness),
+        textColumn("Model", ({ model }) => model),
+        numberColumn("Threads", ({ requests }) => requests, count),
+        numberColumn(
+          "Tokens (mean ± SD)",
+          ({ meanTokens }) => meanTokens,
+          (mean, { sdTokens }) => spread({ mean, sd: sdTokens }),
+        ),
+        numberColumn("Cold", ({ cold }) => cold, count),
+      ]),
       ...leftOut(firstRequests, top),
     ],
   };

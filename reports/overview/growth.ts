@@ -1,12 +1,10 @@
 import type { GrowthFindings, ThreadGrowth } from "../../src/analysis/overview/growth.js";
-import type { ResentResults } from "../../src/analysis/overview/resent.js";
-import { CAUSE_NAMES } from "../cache/causes.js";
-import { markOf } from "../cache/session.js";
+import { CAUSE_NAMES, markOf } from "../cache/causes.js";
 import { type Line, lineChart } from "../charts/index.js";
 import { shareColumn } from "../columns.js";
 import { type Block, code, paragraph, type Section } from "../document.js";
 import { about, aboutUsd, counted, percent, preciseUsd, tokens } from "../numbers.js";
-import { filled, numberColumn, tableOf, textColumn } from "../table.js";
+import { filledTable, numberColumn, textColumn } from "../table.js";
 import { said } from "../wording.js";
 
 const MOST_TOOLS = 6;
@@ -45,16 +43,13 @@ export function growthSection(
       }),
       tools.length && [
         paragraph("A tool's result stays in the prompt until a compaction drops it. These cost the most to carry:"),
-        tableOf(
-          tools,
-          filled(tools, [
-            textColumn<ResentResults>("Results of", ({ name }) => code(name)),
-            numberColumn("Tokens added", ({ addedTokens }) => addedTokens, estimate),
-            numberColumn("Tokens resent", ({ resentTokens }) => resentTokens, estimate),
-            numberColumn("Cost", ({ costUsd }) => costUsd, aboutUsd),
-            shareColumn(),
-          ]),
-        ),
+        filledTable(tools, [
+          textColumn("Results of", ({ name }) => code(name)),
+          numberColumn("Tokens added", ({ addedTokens }) => addedTokens, estimate),
+          numberColumn("Tokens resent", ({ resentTokens }) => resentTokens, estimate),
+          numberColumn("Cost", ({ costUsd }) => costUsd, aboutUsd),
+          shareColumn(),
+        ]),
       ],
     ),
   };

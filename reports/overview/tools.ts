@@ -3,7 +3,7 @@ import { barChart } from "../charts/index.js";
 import { harnessColumn } from "../columns.js";
 import { type Block, code, type Prose, paragraph, prose, type Section } from "../document.js";
 import { count, counted, percent, tokens } from "../numbers.js";
-import { filled, leftOut, numberColumn, optional, tableOf, textColumn } from "../table.js";
+import { filledTable, leftOut, numberColumn, optional, textColumn } from "../table.js";
 import { harnessName, said } from "../wording.js";
 
 const IN_SCRIPTS = " (in scripts)";
@@ -31,22 +31,19 @@ export function toolsSection(tools: ToolFindings, top: number): Section | undefi
         ],
         bars: shown.map((tool) => ({ label: label(tool), value: [tool.calls - tool.failed, tool.failed] })),
       }),
-      tableOf(
-        shown,
-        filled(shown, [
-          textColumn<ToolUse>("Tool", ({ name, nested }) => prose`${code(name)}${nested ? IN_SCRIPTS : ""}`),
-          harnessColumn(shown),
-          numberColumn("Calls", ({ calls }) => calls, count),
-          numberColumn(
-            "Failed",
-            ({ failed, failureRate }) => (failureRate === null ? null : failed),
-            (failed, { failureRate }) => (failed ? `${count(failed)} (${percent(failureRate ?? 0)})` : "0"),
-          ),
-          optional(numberColumn("Repeated", ({ repeated }) => repeated, count)),
-          numberColumn("Mean result (chars)", ({ meanResultChars }) => meanResultChars, tokens),
-          optional(numberColumn("Largest", ({ largestResultChars }) => largestResultChars, tokens)),
-        ]),
-      ),
+      filledTable(shown, [
+        textColumn("Tool", ({ name, nested }) => prose`${code(name)}${nested ? IN_SCRIPTS : ""}`),
+        harnessColumn(shown),
+        numberColumn("Calls", ({ calls }) => calls, count),
+        numberColumn(
+          "Failed",
+          ({ failed, failureRate }) => (failureRate === null ? null : failed),
+          (failed, { failureRate }) => (failed ? `${count(failed)} (${percent(failureRate ?? 0)})` : "0"),
+        ),
+        optional(numberColumn("Repeated", ({ repeated }) => repeated, count)),
+        numberColumn("Mean result (chars)", ({ meanResultChars }) => meanResultChars, tokens),
+        optional(numberColumn("Largest", ({ largestResultChars }) => largestResultChars, tokens)),
+      ]),
       leftOut(tools.byTool, top),
     ),
   };

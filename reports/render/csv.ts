@@ -1,6 +1,6 @@
 import { stringify } from "csv-stringify/sync";
-import type { Cell, Table } from "../document.js";
-import { isValued, plainText } from "./spans.js";
+import { type Cell, isValued, type Table } from "../document.js";
+import { plainText } from "./spans.js";
 
 /** Twelve digits drop the noise that adding up prices leaves. */
 function fieldOf(cell: Cell): string | number | null {

@@ -1,7 +1,6 @@
-import type { Chart, Document } from "../document.js";
+import { type Chart, chartsOf, type Document } from "../document.js";
 import { renderHtml } from "./html.js";
 import { type ChartStyle, renderMarkdown, specText } from "./markdown.js";
-import { chartsOf } from "./spans.js";
 import type { Drawing } from "./svg.js";
 
 /** A report folder's files, by relative path. Vega is loaded only if there is a chart to draw. */

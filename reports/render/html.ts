@@ -1,8 +1,18 @@
 import { COLOURS, INK } from "../charts/theme.js";
-import type { Block, Cell, Chart, Document, Prose, Table, TableColumn } from "../document.js";
+import {
+  type Block,
+  type Cell,
+  type Chart,
+  type Document,
+  isValued,
+  type Prose,
+  proseOf,
+  type Table,
+  type TableColumn,
+} from "../document.js";
 import { linesOf } from "../plain-text.js";
 import { escapeHtml, htmlPage } from "./page.js";
-import { isValued, plainText, proseOf, spansOf } from "./spans.js";
+import { plainText, spansOf } from "./spans.js";
 import type { Drawing } from "./svg.js";
 
 /** Repaints what is not data in a chart with the page's own colours, so that it follows the theme. */

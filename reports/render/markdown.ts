@@ -1,8 +1,8 @@
 import stringWidth from "string-width";
-import type { Block, Cell, Chart, Document, Table } from "../document.js";
-import { linesOf, oneLine } from "../plain-text.js";
+import { type Block, type Cell, type Chart, type Document, proseOf, type Table } from "../document.js";
+import { linesOf, oneLine, padded } from "../plain-text.js";
 import { escapeMarkup, longestBacktickRun, markdownLine, markdownText } from "./markdown-text.js";
-import { proseOf, safeHref } from "./spans.js";
+import { safeHref } from "./spans.js";
 
 /** Linked pictures under `base`, fenced specs, or no charts. */
 export type ChartStyle = { format: "svg" | "png"; base?: string } | { format: "vega-lite" | "none" };
@@ -92,14 +92,11 @@ function tableOf({ columns, rows, total }: Table): string {
     ),
   );
   const isRight = (index: number): boolean => columns[index]?.align === "right";
-  const padded = (text: string, index: number): string => {
-    const space = " ".repeat(Math.max(0, (widths[index] ?? 0) - stringWidth(text)));
-    return isRight(index) ? space + text : text + space;
-  };
-  lines.splice(
-    1,
-    0,
-    widths.map((width, index) => `${"-".repeat(width - 1)}${isRight(index) ? ":" : "-"}`),
-  );
-  return lines.map((line) => `| ${line.map(padded).join(" | ")} |`).join("\n");
+  const aligned = (text: string, index: number): string =>
+    padded(text, (widths[index] ?? 0) - stringWidth(text), isRight(index) ? "right" : "left");
+  const rule = widths.map((width, index) => `${"-".repeat(width - 1)}${isRight(index) ? ":" : "-"}`);
+  return lines
+    .toSpliced(1, 0, rule)
+    .map((line) => `| ${line.map(aligned).join(" | ")} |`)
+    .join("\n");
 }

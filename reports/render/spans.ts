@@ -1,4 +1,4 @@
-import type { Block, Cell, Chart, Document, Prose } from "../document.js";
+import type { Prose } from "../document.js";
 import { oneLine } from "../plain-text.js";
 
 /** A piece of prose in one style, with nothing unprintable left in it. */
@@ -30,18 +30,8 @@ export function safeHref(href: string): string {
   return /^(?!https?:)[^/?#]*:/i.test(encoded) ? `./${encoded}` : encoded;
 }
 
-export function isValued(cell: Cell): cell is { text: Prose; value: number | null } {
-  return typeof cell === "object" && "value" in cell;
-}
-
-export const proseOf = (cell: Cell): Prose => (isValued(cell) ? cell.text : cell);
-
 export function plainText(prose: Prose): string {
   return spansOf(prose)
     .map(({ text }) => text)
     .join("");
-}
-
-export function chartsOf({ opening, sections }: Document): Chart[] {
-  return [...opening, ...sections.flatMap(({ blocks }): Block[] => blocks)].filter((block) => block.type === "chart");
 }

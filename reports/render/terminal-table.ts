@@ -1,8 +1,8 @@
 import type { ChalkInstance } from "chalk";
-import type { Cell, Table, TableColumn } from "../document.js";
-import { shortened } from "../plain-text.js";
-import { proseOf, type Span, spansOf } from "./spans.js";
-import { columnsOf, padded, painted, widthOf, wrap } from "./terminal-text.js";
+import { type Cell, proseOf, type Table, type TableColumn } from "../document.js";
+import { padded, shortened } from "../plain-text.js";
+import { type Span, spansOf } from "./spans.js";
+import { columnsOf, painted, widthOf, wrap } from "./terminal-text.js";
 
 const GAP = 2;
 /** Text is squeezed this far before a column is dropped, and then as far as `NARROWEST`. */

@@ -50,8 +50,3 @@ export function wrap(spans: Span[], width: number, longWords: "split" | "kept"):
   }
   return lines;
 }
-
-export function padded(text: string, space: number, align: "left" | "right"): string {
-  const gap = " ".repeat(Math.max(0, space));
-  return align === "right" ? gap + text : text + gap;
-}

@@ -1,9 +1,9 @@
 import type { ChalkInstance } from "chalk";
-import type { Block, Document, Prose } from "../document.js";
-import { linesOf, oneLine } from "../plain-text.js";
+import { type Block, type Document, headed, type Prose } from "../document.js";
+import { linesOf, oneLine, padded } from "../plain-text.js";
 import { spansOf } from "./spans.js";
 import { terminalTable } from "./terminal-table.js";
-import { columnsOf, padded, painted, wrap } from "./terminal-text.js";
+import { columnsOf, painted, wrap } from "./terminal-text.js";
 
 export interface Terminal {
   width: number;
@@ -17,7 +17,7 @@ const WIDEST_PROSE = 120;
 export function terminalBlocks({ opening, sections, summary }: Document): Block[] {
   if (summary) return summary;
   const shown = sections.filter(({ blocks }) => blocks.some(({ type }) => type !== "chart"));
-  return [...opening, ...shown.flatMap(({ title, blocks }): Block[] => [{ type: "heading", text: title }, ...blocks])];
+  return [...opening, ...headed(shown)];
 }
 
 export function renderTerminal(blocks: Block[], terminal: Terminal): string {

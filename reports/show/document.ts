@@ -1,12 +1,14 @@
 import { max } from "d3-array";
 import type { Coverage } from "../../src/analysis/coverage.js";
 import type { Timeline } from "../../src/analysis/timeline.js";
-import { COST_SERIES, columnChart } from "../charts/index.js";
+import { markOf } from "../cache/causes.js";
+import { columnChart, PROMPT_SERIES } from "../charts/index.js";
 import { type Block, code, type Document, note, paragraph, prose } from "../document.js";
 import { methodSection } from "../method.js";
 import { count, counted, tokens } from "../numbers.js";
+import { said } from "../wording.js";
 import { stepsTable } from "./steps-table.js";
-import { costSentences, factsOf, markOf, missWords, requestsOf, titleOf } from "./wording.js";
+import { costSentences, factsOf, missWords, requestsOf, titleOf } from "./wording.js";
 
 export const REPLAY_FILE = "replay.html";
 /** A report is for reading. The terminal, the replay and the JSON have every step. */
@@ -23,21 +25,16 @@ export function showDocument(timeline: Timeline, coverage: Coverage, hasReplay: 
     {
       id: "timeline",
       title: "Timeline",
-      blocks: [
+      blocks: said<Block>(
         stepsTable(timeline, shown),
-        ...(rest
-          ? [note(prose`The replay, the terminal and ${code("--json")} have the other ${counted(rest, "step")}.`)]
-          : []),
+        rest && note(prose`The replay, the terminal and ${code("--json")} have the other ${counted(rest, "step")}.`),
         note(...caveats(timeline)),
-      ],
+      ),
     },
   ];
   return {
     title: titleOf(timeline),
-    opening: [
-      ...summary,
-      ...(hasReplay ? [paragraph({ link: "Replay this session step by step", href: REPLAY_FILE })] : []),
-    ],
+    opening: said(summary, hasReplay && paragraph({ link: "Replay this session step by step", href: REPLAY_FILE })),
     sections: [...sections.filter(({ blocks }) => blocks.length > 0), methodSection(coverage)],
     summary: [...summary, stepsTable(timeline, steps), note(...caveats(timeline))],
   };
@@ -45,15 +42,12 @@ export function showDocument(timeline: Timeline, coverage: Coverage, hasReplay: 
 
 export function caveats({ steps, totals, timezone }: Timeline): string[] {
   const spawned = steps.some((step) => step.kind === "tool" && step.group === "agent" && !step.failed);
-  return [
+  return said(
     `Times are in ${timezone}.`,
-    spawned && !totals.subagents
-      ? "The session called on a subagent whose log was not read, so its cost is left out."
-      : "",
-    steps.some(({ text, resultText }) => text || resultText)
-      ? "This holds text from the log: check it before you share it."
-      : "",
-  ].filter(Boolean);
+    spawned && !totals.subagents && "The session called on a subagent whose log was not read, so its cost is left out.",
+    steps.some(({ text, resultText }) => text || resultText) &&
+      "This holds text from the log: check it before you share it.",
+  );
 }
 
 function contextChart(timeline: Timeline): Block[] {
@@ -63,7 +57,7 @@ function contextChart(timeline: Timeline): Block[] {
   const columns = requests.map(({ number, promptTokens, cacheReadTokens, cacheWriteTokens, miss }) => ({
     label: count(number),
     values: [cacheReadTokens, cacheWriteTokens, promptTokens - cacheReadTokens - (cacheWriteTokens ?? 0)],
-    ...(miss && { mark: markOf(miss), detail: missWords(miss).detail }),
+    ...(miss && { mark: markOf(miss.cause), detail: missWords(miss).detail }),
   }));
   return [
     columnChart({
@@ -72,7 +66,7 @@ function contextChart(timeline: Timeline): Block[] {
       unit: "tokens",
       axisTitle: "Prompt tokens",
       xTitle: "Request",
-      series: COST_SERIES.slice(0, 3),
+      series: PROMPT_SERIES,
       columns,
     }),
   ];

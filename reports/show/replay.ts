@@ -1,12 +1,13 @@
 import type { Timeline } from "../../src/analysis/timeline.js";
 import type { RequestStep } from "../../src/analysis/timeline-steps.js";
+import { markOf } from "../cache/causes.js";
 import { COLOURS } from "../charts/theme.js";
 import type { ReplayData, ReplayRequest, ReplayStep } from "../client/replay-data.js";
 import { counted } from "../numbers.js";
 import { linesOf, oneLine } from "../plain-text.js";
 import { escapeHtml, htmlPage } from "../render/page.js";
 import { caveats } from "./document.js";
-import { costSentences, factsOf, isAside, markOf, missWords, threadNames, titleOf, wordsFor } from "./wording.js";
+import { costSentences, factsOf, isAside, missWords, threadNames, titleOf, wordsFor } from "./wording.js";
 
 /** The texts of a long session share this many characters, so that its page still opens quickly. */
 const TEXT_BUDGET = 20_000_000;
@@ -78,7 +79,7 @@ function requestOf(step: RequestStep): ReplayRequest {
     outputTokens,
     costUsd,
     runningCostUsd,
-    miss: miss ? { ...missWords(miss), mark: markOf(miss) } : undefined,
+    miss: miss ? { ...missWords(miss), mark: markOf(miss.cause) } : undefined,
   };
 }
 

@@ -1,9 +1,11 @@
 import type { Timeline } from "../../src/analysis/timeline.js";
 import type { RequestStep, Step, StepMiss } from "../../src/analysis/timeline-steps.js";
 import type { ErrorKind, ModAction } from "../../src/events/vocabulary.js";
+import { markOf } from "../cache/causes.js";
 import { describeMiss, evidenceText } from "../cache/evidence.js";
 import type { Mark } from "../charts/index.js";
-import { count, counted, dayRange, duration, percent, preciseUsd, tokens, usd } from "../numbers.js";
+import { formatted } from "../charts/units.js";
+import { count, counted, dayRange, duration, percent, preciseUsd, tokens } from "../numbers.js";
 import { plainText } from "../render/spans.js";
 import { capitalised, harnessName } from "../wording.js";
 
@@ -104,15 +106,10 @@ export function threadNames({ session, steps }: Timeline): Map<string, string> {
 
 export const requestsOf = ({ steps }: Timeline): RequestStep[] => steps.filter((step) => step.kind === "request");
 
-export function markOf({ cause }: StepMiss): Mark {
-  if (cause === "cold-start") return "cold";
-  return cause === "compaction" ? "compaction" : "miss";
-}
-
 export function missWords(miss: StepMiss): StepWords {
   const price = known(miss.extraUsd, (dollars) => ` (${preciseUsd(dollars)})`);
   const lost = `${tokens(miss.lostTokens)} tokens${price}`;
-  const mark = markOf(miss);
+  const mark = markOf(miss.cause);
   const why = plainText(mark === "miss" ? describeMiss(miss.cause, miss.confidence, miss) : evidenceText(miss));
   return { name: MISS_NAMES[mark], detail: `${lost}. ${capitalised(why)}.` };
 }
@@ -137,8 +134,6 @@ export function factsOf({ harness, steps, durationMs, totals }: Timeline): strin
   return facts.filter(Boolean).join(" · ");
 }
 
-const dollars = (amount: number): string => (amount < 0.1 ? preciseUsd(amount) : usd(amount));
-
 export function costSentences({ totals }: Timeline): string {
   const { requests, costUsd, unpricedRequests, hitRate, misses, missUsd } = totals;
   if (!requests) return "The log records no usage, so the cost is unknown.";
@@ -146,13 +141,13 @@ export function costSentences({ totals }: Timeline): string {
   const cost =
     costUsd === null
       ? "Its models have no price, so the cost is unknown."
-      : `It cost an estimated ${dollars(costUsd)} at list prices${leftOut}.`;
+      : `It cost an estimated ${formatted(costUsd, "usd")} at list prices${leftOut}.`;
   if (hitRate === null) return `${cost} The provider reports no caching.`;
   const missed = counted(misses, "cache miss", "cache misses");
   const lost = !misses
     ? "no cache miss added to the cost"
     : missUsd === null
       ? `there ${misses === 1 ? "was" : "were"} ${missed}`
-      : `${missed} added ${dollars(missUsd)}`;
+      : `${missed} added ${formatted(missUsd, "usd")}`;
   return `${cost} The hit rate was ${percent(hitRate)}, and ${lost}.`;
 }

@@ -1,7 +1,7 @@
 import type { Argv, CommandModule, Options, PositionalOptions } from "yargs";
 import { configOption, findConfig } from "./config.js";
 
-export interface CommandDefinition<Args> {
+interface CommandDefinition<Args> {
   /** Its name and positional arguments, in yargs's notation. */
   command: string;
   describe: string;
@@ -36,7 +36,7 @@ export function defineCommand<Args>(definition: CommandDefinition<Args>): Comman
 /** Left alone, yargs takes a missing value as empty, a repeated flag as a list and a word as the number NaN. */
 function strictly(name: string, option: Options): Options {
   if (option.type === "boolean") return option;
-  if (option.array || option.type === "array") return { requiresArg: true, ...option };
+  if (option.array) return { requiresArg: true, ...option };
   return {
     requiresArg: true,
     ...option,

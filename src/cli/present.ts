@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import type { Block, Document } from "../../reports/document.js";
+import { type Block, chartsOf, type Document, type Prose } from "../../reports/document.js";
 import type { ChartStyle } from "../../reports/render/markdown.js";
 import { InputError } from "../events/input-error.js";
 import { warn } from "./messages.js";
 import type { ReportArgs } from "./report-options.js";
 
-export interface Presentation {
+interface Presentation {
   json: object;
   document: () => Document;
   /** Where to write when the user names no folder and asks for neither JSON nor Markdown. */
@@ -16,15 +16,15 @@ export interface Presentation {
 
 const NAMES_REMARK = "Project, branch and mod names appear in the report; --anonymize replaces them.";
 
-/** Prints a command's result in the form that the user asked for. Returns the folder written to, if any. */
+/** Prints a command's result in the form that the user asked for. */
 export async function present(
   args: Omit<ReportArgs, "top"> & { anonymize?: boolean },
   result: Presentation,
-): Promise<string | undefined> {
+): Promise<void> {
   if (args.json) {
     if (args.markdown) throw new InputError("--json and --markdown both print the result. Choose one.");
     process.stdout.write(`${JSON.stringify({ schemaVersion: 1, ...result.json }, null, 2)}\n`);
-    return undefined;
+    return;
   }
   const document = shaped(result.document(), args);
   const out = args.out ?? (args.markdown ? undefined : result.defaultOut);
@@ -36,12 +36,9 @@ export async function present(
     if (out !== undefined) console.error(`Wrote ${written.join(", ")}`);
     if (!args.anonymize && process.stderr.isTTY) console.error(NAMES_REMARK);
   } else if (out !== undefined) {
-    const items = written.map((path, index) => ({ labels: [index ? "" : "Report"], text: path }));
     process.stdout.write("\n");
-    if (!args.anonymize) items.push({ labels: [""], text: NAMES_REMARK });
-    await printBlocks([{ type: "labelled", align: "left", items }]);
+    await printLabelled("Report", args.anonymize ? written : [...written, NAMES_REMARK]);
   }
-  return out;
 }
 
 function shaped(
@@ -73,9 +70,14 @@ export async function printBlocks(blocks: Block[]): Promise<void> {
   process.stdout.write(renderTerminal(blocks, stdoutTerminal()));
 }
 
+/** Prints lines beside one label. */
+export async function printLabelled(label: string, lines: Prose[]): Promise<void> {
+  const items = lines.map((text, index) => ({ labels: [index ? "" : label], text }));
+  await printBlocks([{ type: "labelled", align: "left", items }]);
+}
+
 async function printMarkdown(document: Document, style: ChartStyle, canLink: boolean): Promise<void> {
   const { renderMarkdown } = await import("../../reports/render/markdown.js");
-  const { chartsOf } = await import("../../reports/render/spans.js");
   const canShow = canLink || style.format === "vega-lite";
   process.stdout.write(renderMarkdown(document, canShow ? style : { format: "none" }));
   if (!canShow && process.stderr.isTTY && chartsOf(document).length > 0) {

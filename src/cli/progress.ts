@@ -2,7 +2,7 @@ const QUIET_MS = 1000;
 const REDRAW_MS = 100;
 const BAR_WIDTH = 24;
 
-export interface Progress {
+interface Progress {
   update(bytesRead: number, bytesToRead: number): void;
   clear(): void;
 }

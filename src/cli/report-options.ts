@@ -25,8 +25,8 @@ function rowLimit(value: string | number): number {
   throw new InputError(`--top takes a whole number above 0, not "${value}".`);
 }
 
-function sectionIds(value: string | string[]): string[] {
-  return [value].flat().flatMap((list) => list.toLowerCase().match(/[^,\s]+/g) ?? []);
+function sectionIds(lists: string[]): string[] {
+  return lists.flatMap((list) => list.toLowerCase().match(/[^,\s]+/g) ?? []);
 }
 
 const group = "Output:";

@@ -13,12 +13,12 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { InputError } from "../events/input-error.js";
+import { SIGNALS, writeError } from "./writing.js";
 
 type Files = Record<string, string | Uint8Array>;
 
 /** Lists what traceview wrote in a folder, in the format of `sha256sum`. */
 const MANIFEST = ".traceview-files";
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 const hashOf = (content: string | Uint8Array): string => createHash("sha256").update(content).digest("hex");
 
@@ -33,8 +33,7 @@ export function writeReportFolder(folder: string, files: Files): string[] {
   try {
     return replaceFiles(folder, files);
   } catch (error) {
-    if (!(error instanceof Error && "syscall" in error)) throw error;
-    throw new InputError(`Cannot write the report to ${folder}: ${error.message}`);
+    throw writeError(error, `the report to ${folder}`);
   } finally {
     for (const signal of SIGNALS) process.off(signal, finishFirst);
   }

@@ -3,7 +3,7 @@ import Ajv from "ajv";
 import { compile } from "vega-lite";
 import { describe, expect, it, vi } from "vitest";
 import { barChart, COST_SERIES, changeChart, columnChart, lineChart, matrixChart } from "../../reports/charts/index.js";
-import { signed, ticksFor } from "../../reports/charts/units.js";
+import { formattedChange, ticksFor } from "../../reports/charts/units.js";
 import { renderPng } from "../../reports/render/png.js";
 import { drawChart } from "../../reports/render/svg.js";
 import { GALLERIES } from "./gallery.js";
@@ -110,7 +110,7 @@ it.each([
 });
 
 it("writes a change as a change and not as a share", () => {
-  expect([-0.003, 0.997, 0].map((change) => signed(change, "percent"))).toEqual(["−0.3%", "+100%", "0%"]);
+  expect([-0.003, 0.997, 0].map((change) => formattedChange(change, "percent"))).toEqual(["−0.3%", "+100%", "0%"]);
 });
 
 it("puts text in a PNG with the bundled font alone", async () => {

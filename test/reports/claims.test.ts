@@ -1,7 +1,7 @@
-// A report may say only what its findings show.
 import { execFileSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
-import { cacheDocument, gateText } from "../../reports/cache/document.js";
+import { cacheDocument } from "../../reports/cache/document.js";
+import { gateText } from "../../reports/cache/gates.js";
 import { analysisDocument } from "../../reports/overview/document.js";
 import { renderMarkdown } from "../../reports/render/markdown.js";
 import { auditCache } from "../../src/analysis/cache/cache.js";

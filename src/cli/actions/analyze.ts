@@ -3,17 +3,18 @@ import { shellWord } from "../../../reports/plain-text.js";
 import { type Analysis, analyze } from "../../analysis/overview/analyze.js";
 import { loadLogs } from "../load.js";
 import type { LogArgs } from "../log-options.js";
-import { present, printBlocks } from "../present.js";
+import { present, printLabelled } from "../present.js";
 import type { ReportArgs } from "../report-options.js";
 
 export async function run(args: LogArgs & ReportArgs): Promise<void> {
   const analysis = analyze(await loadLogs(args), args);
-  const document = (): ReturnType<typeof analysisDocument> => analysisDocument(analysis, args.top);
-  await present(args, { json: analysis, document, defaultOut: "traceview-report" });
+  await present(args, {
+    json: analysis,
+    document: () => analysisDocument(analysis, args.top),
+    defaultOut: "traceview-report",
+  });
   if (args.json || args.markdown || !analysis.totals.requests) return;
-  await printBlocks([
-    { type: "labelled", align: "left", items: [{ labels: ["Next  "], text: nextCommand(args, analysis) }] },
-  ]);
+  await printLabelled("Next".padEnd("Report".length), [nextCommand(args, analysis)]);
 }
 
 function nextCommand({ paths = [], anonymize }: LogArgs, { cache }: Analysis): string {

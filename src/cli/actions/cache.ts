@@ -1,5 +1,6 @@
 import { sep } from "node:path";
-import { cacheDocument, gateText } from "../../../reports/cache/document.js";
+import { cacheDocument } from "../../../reports/cache/document.js";
+import { gateText } from "../../../reports/cache/gates.js";
 import { code } from "../../../reports/document.js";
 import { auditCache } from "../../analysis/cache/cache.js";
 import { locateChangedText } from "../../analysis/cache/changed-text.js";
@@ -9,7 +10,7 @@ import { readTexts } from "../../ingest/ingest.js";
 import { loadLogs } from "../load.js";
 import type { LogArgs } from "../log-options.js";
 import { fail } from "../messages.js";
-import { present, printBlocks } from "../present.js";
+import { present, printBlocks, printLabelled } from "../present.js";
 import type { ReportArgs } from "../report-options.js";
 
 interface CacheArgs extends LogArgs, ReportArgs {
@@ -45,11 +46,5 @@ async function printFiles({ events, reading }: Logs): Promise<void> {
     .map(({ path }) => path.replace(process.cwd() + sep, ""));
   if (!paths.length) return;
   process.stdout.write("\n");
-  await printBlocks([
-    {
-      type: "labelled",
-      align: "left",
-      items: paths.map((path, index) => ({ labels: [index ? "" : "Logs"], text: code(path) })),
-    },
-  ]);
+  await printLabelled("Logs", paths.map(code));
 }

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { doctorDocument } from "../../../reports/doctor.js";
 import { terminalBlocks } from "../../../reports/render/terminal.js";
 import { aliasOf } from "../../analysis/anonymize.js";
-import { checkUp } from "../../analysis/doctor.js";
+import { type Checkup, checkUp } from "../../analysis/doctor.js";
 import { indexStatus } from "../../ingest/index-folder.js";
 import { loadLogs } from "../load.js";
 import type { LogArgs } from "../log-options.js";
@@ -18,18 +18,13 @@ export async function run(args: LogArgs & ReportArgs): Promise<void> {
     labels.get(path) ?? (args.anonymize ? aliasOf("file", path) : basename(path));
   const checkup = checkUp(logs, shareable);
   const index = status && { ...status, folder: basename(status.folder) };
+  // Only the terminal shows paths whole.
+  const whole = (): Checkup => checkUp(logs, (path) => path);
   await present(args, {
     json: { ...checkup, index },
     document: () => ({
       ...doctorDocument(checkup, index, args.top),
-      // Only the terminal shows paths whole.
-      summary: terminalBlocks(
-        doctorDocument(
-          checkUp(logs, (path) => path),
-          status,
-          args.top,
-        ),
-      ),
+      summary: terminalBlocks(doctorDocument(whole(), status, args.top)),
     }),
   });
 }

@@ -4,10 +4,9 @@ import { mkdirSync, realpathSync, rmSync, statSync } from "node:fs";
 import { open, rename, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { InputError } from "../../events/input-error.js";
+import { SIGNALS, writeError } from "../writing.js";
 
 export type Chunks = Iterable<string | Uint8Array>;
-
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export async function writeToStdout(chunks: Chunks): Promise<void> {
   for (const chunk of chunks) if (!process.stdout.write(chunk)) await once(process.stdout, "drain");
@@ -22,8 +21,7 @@ export async function writeToFile(path: string, chunks: Chunks): Promise<void> {
     if (earlier && !earlier.isFile()) await writeFile(path, chunks);
     else await replace(earlier ? realpathSync(path) : path, chunks, earlier?.mode);
   } catch (error) {
-    if (!(error instanceof Error && "syscall" in error)) throw error;
-    throw new InputError(`Cannot write the export to ${path}: ${error.message}`);
+    throw writeError(error, `the export to ${path}`);
   }
 }
 

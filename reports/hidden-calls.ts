@@ -1,14 +1,22 @@
-import type { Range } from "../../src/analysis/hidden/estimate.js";
-import type { HiddenCalls } from "../../src/analysis/hidden/hidden-calls.js";
-import type { OffSwitch } from "../../src/analysis/hidden/switches.js";
-import { harnessColumn } from "../columns.js";
-import { type Block, code, note, type Prose, paragraph, prose, type Section } from "../document.js";
-import { about, count, counted, percent, preciseUsd, tokens } from "../numbers.js";
-import { type ColumnOf, filled, leftOut, numberColumn, optional, tableOf, textColumn } from "../table.js";
-import { harnessName } from "../wording.js";
-import { CALL_NAMES } from "./call-names.js";
+import type { Range } from "../src/analysis/hidden/estimate.js";
+import type { HiddenCalls } from "../src/analysis/hidden/hidden-calls.js";
+import type { OffSwitch } from "../src/analysis/hidden/switches.js";
+import type { Purpose } from "../src/events/vocabulary.js";
+import { harnessColumn } from "./columns.js";
+import { type Block, code, list, note, type Prose, paragraph, prose, type Section } from "./document.js";
+import { about, count, counted, percent, preciseUsd, tokens } from "./numbers.js";
+import { type ColumnOf, filledTable, leftOut, numberColumn, optional, textColumn } from "./table.js";
+import { harnessName, PURPOSE_NAMES, said } from "./wording.js";
 
 const ROWS_IN_BRIEF = 8;
+
+/** A request of the conversation is hidden only when it failed or was cut short before its usage was logged. */
+const CALL_NAMES: Record<Purpose, string> = {
+  ...PURPOSE_NAMES,
+  main: "Requests with no usage",
+  subagent: "Subagents with no usage",
+  review: "Reviews with no usage",
+};
 
 type Amount = number | Range | null;
 
@@ -51,8 +59,8 @@ export function hiddenCallBlocks(hidden: HiddenCalls, top: number): Block[] {
       (line) => most(line[name]),
       (_, line) => formatAmount(line[name] ?? 0, format),
     );
-  const columns = filled(lines, [
-    textColumn<Line>("Grade", ({ grade }) => grade),
+  const table = filledTable(lines, [
+    textColumn("Grade", ({ grade }) => grade),
     textColumn("What", ({ name }) => name),
     harnessColumn(all),
     amount("Calls", "calls", count),
@@ -63,24 +71,21 @@ export function hiddenCallBlocks(hidden: HiddenCalls, top: number): Block[] {
   const switches = switchesOf(lines);
   return [
     paragraph(...findings(hidden)),
-    tableOf(lines, columns),
+    table,
     ...leftOut(all, top),
-    ...(switches.length ? [{ type: "list" as const, items: switches }] : []),
+    ...(switches.length ? [list(switches)] : []),
     note(...explanations(hidden)),
   ];
 }
 
 function findings({ measuredUsd, remainderUsd, estimatedUsd }: HiddenCalls): string[] {
-  return [
+  return said(
     "Some model calls are made outside the conversation.",
-    ...(measuredUsd === null ? [] : [`Those with usage of their own cost ${preciseUsd(measuredUsd)}.`]),
-    ...(remainderUsd === null
-      ? []
-      : [`The harness's own totals hold ${preciseUsd(remainderUsd)} that no request accounts for.`]),
-    ...(estimatedUsd === null
-      ? []
-      : [`Those known only by a sign in the logs come to ${formatAmount(estimatedUsd, preciseUsd)}.`]),
-  ];
+    measuredUsd !== null && `Those with usage of their own cost ${preciseUsd(measuredUsd)}.`,
+    remainderUsd !== null && `The harness's own totals hold ${preciseUsd(remainderUsd)} that no request accounts for.`,
+    estimatedUsd !== null &&
+      `Those known only by a sign in the logs come to ${formatAmount(estimatedUsd, preciseUsd)}.`,
+  );
 }
 
 function linesOf({ measured, remainder, estimated }: HiddenCalls): Line[] {
@@ -126,25 +131,19 @@ function explanations(hidden: HiddenCalls): string[] {
     measured.some(({ unpricedRequests }) => unpricedRequests) ||
     remainder.some(({ costUsd }) => costUsd === null) ||
     estimated.some(({ unpricedCalls }) => unpricedCalls);
-  const sentences: [boolean, string][] = [
-    [measured.length > 0, "Measured calls have usage of their own, and are part of the total cost."],
-    [
-      remainder.length > 0,
+  return said(
+    measured.length && "Measured calls have usage of their own, and are part of the total cost.",
+    remainder.length &&
       "A remainder is the harness's own total less the requests read here, so it includes any subagent whose log is missing.",
-    ],
-    [
-      remainder.some(({ outputPartial }) => outputPartial),
+    remainder.some(({ outputPartial }) => outputPartial) &&
       "It leaves out output where the log's own counts are partial.",
-    ],
-    [estimated.length > 0, "An estimate is a sign in the logs times the usual size of that call."],
-    [estimated.some(({ withinRemainder }) => withinRemainder), "Those marked * are already inside a remainder."],
-    [
-      remainder.length + estimated.length > 0,
+    estimated.length && "An estimate is a sign in the logs times the usual size of that call.",
+    estimated.some(({ withinRemainder }) => withinRemainder) && "Those marked * are already inside a remainder.",
+    remainder.length + estimated.length > 0 &&
       "Only measured calls are in the total that shares refer to. Do not add the grades together.",
-    ],
-    [isUnpriced, "Calls on a model with no price are in no cost."],
-  ];
-  return [...sentences.flatMap(([applies, sentence]) => (applies ? sentence : [])), ...unmatched(hidden)];
+    isUnpriced && "Calls on a model with no price are in no cost.",
+    unmatched(hidden),
+  );
 }
 
 function unmatched({ sessionsWithUnmatchedTotal: sessions }: HiddenCalls): string[] {

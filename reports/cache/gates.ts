@@ -1,0 +1,15 @@
+import type { GateResult } from "../../src/analysis/cache/gates.js";
+import { count, preciseUsd } from "../numbers.js";
+
+/** Why a gate failed, with enough digits that the value never rounds to the limit. */
+export function gateText({ measure, limit, isShare, value }: GateResult): string {
+  const name = { cold: "cold first requests", waste: "waste", "hit-rate": "hit rate" }[measure];
+  if (value === null)
+    return `${name} cannot be measured: the logs report no caching${measure === "waste" ? ", or some misses have no price" : ""}`;
+  const rounded = (amount: number): string =>
+    isShare ? `${Number((amount * 100).toFixed(2))}%` : measure === "waste" ? preciseUsd(amount) : count(amount);
+  const exact = (amount: number): string =>
+    isShare ? `${Number((amount * 100).toFixed(8))}%` : `$${Number(amount.toFixed(8))}`;
+  const format = rounded(value) === rounded(limit) ? exact : rounded;
+  return `${name} ${format(value)}, ${measure === "hit-rate" ? "below" : "above"} the limit of ${format(limit)}`;
+}
