@@ -9,7 +9,7 @@ export function gateText({ measure, limit, isShare, value }: GateResult): string
   const rounded = (amount: number): string =>
     isShare ? `${Number((amount * 100).toFixed(2))}%` : measure === "waste" ? preciseUsd(amount) : count(amount);
   const exact = (amount: number): string =>
-    isShare ? `${Number((amount * 100).toFixed(8))}%` : `$${Number(amount.toFixed(8))}`;
+    isShare ? `${Number((amount * 100).toFixed(8))}%` : `${measure === "waste" ? "$" : ""}${Number(amount.toFixed(8))}`;
   const format = rounded(value) === rounded(limit) ? exact : rounded;
   return `${name} ${format(value)}, ${measure === "hit-rate" ? "below" : "above"} the limit of ${format(limit)}`;
 }

@@ -25,8 +25,14 @@ export function formatted(value: number, unit: Unit): string {
 export function formattedChange(value: number, unit: Unit): string {
   const size = Math.abs(value);
   // A change is not a share, so it reads "+0.3%" and "+100%" where a share would read "<1%" and ">99%".
-  const points = size < 0.0095 ? Number((size * 100).toFixed(1)) : count(size * 100);
+  const points = size < 0.0095 ? Number((size * 100).toFixed(1)) : shortOfAll(count(size * 100), 1 + value);
   return `${value > 0 ? "+" : value < 0 ? "−" : ""}${unit === "percent" ? `${points}%` : formatted(size, unit)}`;
+}
+
+/** Where a fall rounds to "100" percent, adds the digits that show that the share `left` remains. */
+export function shortOfAll(digits: string, left: number): string {
+  if (Number(digits) !== 100 || left <= 0 || left >= 1) return digits;
+  return String(Number((100 - Number((left * 100).toPrecision(1))).toFixed(10)));
 }
 
 type Multiple = [size: number, suffix: string];

@@ -4,7 +4,7 @@ import type { CompareFindings } from "../../src/analysis/compare/findings.js";
 import type { Metric } from "../../src/analysis/compare/metrics.js";
 import type { Unit } from "../../src/events/run.js";
 import type { Estimator } from "../../src/stats/estimator-names.js";
-import { formatted } from "../charts/units.js";
+import { formatted, shortOfAll } from "../charts/units.js";
 import { count, counted, duration, listed, preciseUsd, tokens } from "../numbers.js";
 
 export const ESTIMATOR_NAMES: Record<Estimator, string> = {
@@ -23,9 +23,15 @@ const VALUE_FORMATS: Record<Unit, (value: number) => string> = {
   tokens: (value) => (value < 100_000 ? count(value) : tokens(value)),
   count: (value) => (value < 100 ? value.toFixed(1) : count(value)),
   seconds: (value) => (value >= 10 && value < 60 ? `${value.toFixed(1)} s` : duration(value * 1000)),
-  share: (value) => `${(value * 100).toFixed(1)}%`,
+  share: rateText,
   number: (value) => formatted(value, "number"),
 };
+
+/** Like `percent`, to one decimal. */
+function rateText(share: number): string {
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  return share < 1 && share >= 0.9995 ? ">99.9%" : `${(share * 100).toFixed(1)}%`;
+}
 
 export function valueText(value: number, unit: Unit): string {
   return `${value < 0 ? "−" : ""}${VALUE_FORMATS[unit](Math.abs(value))}`;
@@ -48,10 +54,7 @@ export function sizeText(estimate: number, scale: Scale, decimals = 1): string {
   const size = Math.abs(fromZero(estimate, scale));
   if (scale.estimator === "mean-difference" && !inPoints(scale)) return valueText(size, scale.unit);
   if (inPoints(scale)) return `${hundredths(size, 1)} points`;
-  const digits = hundredths(size, decimals);
-  if (Number(digits) !== 100 || estimate <= 0 || estimate >= 1) return `${digits}%`;
-  const remaining = Number((estimate * 100).toPrecision(1));
-  return `${Number((100 - remaining).toFixed(10))}%`;
+  return `${shortOfAll(hundredths(size, decimals), estimate)}%`;
 }
 
 function hundredths(size: number, decimals: number): string {

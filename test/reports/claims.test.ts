@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
 import { cacheDocument } from "../../reports/cache/document.js";
 import { gateText } from "../../reports/cache/gates.js";
+import { valueText } from "../../reports/compare/wording.js";
 import { analysisDocument } from "../../reports/overview/document.js";
 import { renderMarkdown } from "../../reports/render/markdown.js";
 import { auditCache } from "../../src/analysis/cache/cache.js";
@@ -65,6 +66,7 @@ describe("cache", () => {
   it.each([
     ["waste", false, 2.504, 2.5, "waste $2.504, above the limit of $2.5"],
     ["waste", false, 3, 2.5, "waste $3.00, above the limit of $2.50"],
+    ["cold", false, 1, 0.5, "cold first requests 1, above the limit of 0.5"],
     ["hit-rate", true, 0.89999, 0.9, "hit rate 89.999%, below the limit of 90%"],
   ])("never rounds a failed gate to its limit, case %#", (measure, isShare, value, limit, text) => {
     expect(gateText({ measure, isShare, value, limit })).toBe(text);
@@ -106,7 +108,15 @@ describe("compare", () => {
   });
 
   it("does not round a saving to everything", () => {
-    expect(onLedger(times(6, [1000, 3]))).toContain("cost an estimated 99.7% less");
+    const report = onLedger(times(6, [1000, 3]));
+    expect(report).toContain("cost an estimated 99.7% less");
+    expect(report).toContain('"tip":"0: −99.7%"');
+  });
+
+  it("does not round a rate to none or all", () => {
+    expect([0, 0.0004, 0.5, 0.9996, 1].map((rate) => valueText(rate, "share")).join(" ")).toBe(
+      "0.0% <0.1% 50.0% >99.9% 100.0%",
+    );
   });
 
   it("quotes a bar as it was set", () => {
