@@ -107,8 +107,8 @@ export function threadNames({ session, steps }: Timeline): Map<string, string> {
 export const requestsOf = ({ steps }: Timeline): RequestStep[] => steps.filter((step) => step.kind === "request");
 
 export function missWords(miss: StepMiss): StepWords {
-  const price = known(miss.extraUsd, (dollars) => ` (${preciseUsd(dollars)})`);
-  const lost = `${tokens(miss.lostTokens)} tokens${price}`;
+  const price = known(miss.missUsd, (dollars) => ` (${preciseUsd(dollars)})`);
+  const lost = `${tokens(miss.missTokens)} tokens${price}`;
   const mark = markOf(miss.cause);
   const why = plainText(mark === "miss" ? describeMiss(miss.cause, miss.confidence, miss) : evidenceText(miss));
   return { name: MISS_NAMES[mark], detail: `${lost}. ${capitalised(why)}.` };

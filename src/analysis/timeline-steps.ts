@@ -20,8 +20,8 @@ export interface StepBase {
 export interface StepMiss extends MissDetail {
   cause: MissCause;
   confidence: MissConfidence | null;
-  lostTokens: number;
-  extraUsd: number | null;
+  missTokens: number;
+  missUsd: number | null;
 }
 
 type RequestColumns =
@@ -81,15 +81,7 @@ export function detailOf({ kind, row }: StepEvent, number: number): StepDetail {
 }
 
 function requestDetail(request: Request, number: number): StepDetail {
-  const {
-    time,
-    startTime,
-    miss,
-    missCause: cause,
-    missConfidence: confidence,
-    missTokens,
-    missUsd: extraUsd,
-  } = request;
+  const { time, startTime, miss, missCause: cause, missConfidence: confidence, missTokens, missUsd } = request;
   return {
     kind: "request",
     number,
@@ -97,7 +89,7 @@ function requestDetail(request: Request, number: number): StepDetail {
     ...picked(request, ["outputTokens", "reasoningTokens", "costUsd"]),
     durationMs: time !== null && startTime !== null && time >= startTime ? time - startTime : null,
     summed: request.summed === true,
-    miss: miss && cause ? { cause, confidence, lostTokens: missTokens ?? 0, extraUsd, ...miss } : null,
+    miss: miss && cause ? { cause, confidence, missTokens: missTokens ?? 0, missUsd, ...miss } : null,
   };
 }
 

@@ -112,12 +112,12 @@ function countsOf(steps: Step[]): SessionCounts {
   const misses = steps.flatMap((step) =>
     step.kind === "request" && step.miss && isWaste(step.miss.cause) ? step.miss : [],
   );
-  const priced = misses.every(({ extraUsd }) => extraUsd !== null);
+  const priced = misses.every(({ missUsd }) => missUsd !== null);
   return {
     turns: steps.filter(({ kind }) => kind === "turn").length,
     toolCalls: steps.filter((step) => step.kind === "tool" && !step.nested).length,
     subagents: steps.filter((step) => step.kind === "subagent" && step.purpose === "subagent").length,
     misses: misses.length,
-    missUsd: priced ? roundUsd(misses.reduce((total, { extraUsd }) => total + (extraUsd ?? 0), 0)) : null,
+    missUsd: priced ? roundUsd(misses.reduce((total, { missUsd }) => total + (missUsd ?? 0), 0)) : null,
   };
 }

@@ -31,7 +31,7 @@ it("lists a session's steps in order, with the running cost and the miss", () =>
     ["request", 0.1035],
   ]);
   expect(steps[0]).toMatchObject({ time: "2026-11-03T09:00:01.000Z", localTime: "2026-11-03 18:00:01", line: 2 });
-  expect(steps[5].miss).toMatchObject({ cause: "idle-expired", confidence: "likely", lostTokens: 12_000 });
+  expect(steps[5].miss).toMatchObject({ cause: "idle-expired", confidence: "likely", missTokens: 12_000 });
   expect(totals).toMatchObject({ turns: 2, requests: 3, toolCalls: 1, costUsd: 0.1035, misses: 1, missUsd: 0.0414 });
 });
 

@@ -29,7 +29,7 @@ export interface Behaviour {
 
 export type MissTotal = Pick<MissTotals, "requests" | "missUsd">;
 
-interface ModActivity {
+export interface ModActivity {
   name: string | null;
   kind: ModKind;
   status: ModStatus;
