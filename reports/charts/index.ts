@@ -5,5 +5,5 @@ export { type Column, columnChart } from "./columns.js";
 export { type Line, lineChart } from "./lines.js";
 export type { Mark } from "./marks.js";
 export { matrixChart } from "./matrix.js";
-export { armColour, COST_SERIES, PROMPT_SERIES, type Series } from "./theme.js";
+export { armColour, COST_SERIES, PROMPT_SERIES, type Series, TOKEN_SERIES } from "./theme.js";
 export type { Unit } from "./units.js";

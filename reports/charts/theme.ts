@@ -62,8 +62,10 @@ export const PROMPT_SERIES: Series[] = [
   { name: "Uncached input", colour: "uncached" },
 ];
 
-/** The four parts of a bill. */
-export const COST_SERIES: Series[] = [...PROMPT_SERIES, { name: "Output", colour: "output" }];
+export const TOKEN_SERIES: Series[] = [...PROMPT_SERIES, { name: "Output", colour: "output" }];
+
+/** The parts of a bill. */
+export const COST_SERIES: Series[] = [...TOKEN_SERIES, { name: "Web searches", colour: "neutral" }];
 
 /** Everything that is not data. The HTML pages swap these for their dark theme. */
 export const INK = { text: "#1f2328", quiet: "#59636e", grid: "#e6e9ed", paper: "#ffffff" } as const;

@@ -8,7 +8,7 @@ import { numberColumn, tableOf, textColumn } from "../table.js";
 import { changeText, chartId } from "./wording.js";
 
 /** In the order of `COST_SERIES`. */
-const PARTS = ["cacheReadUsd", "cacheWriteUsd", "uncachedUsd", "outputUsd"] as const;
+const PARTS = ["cacheReadUsd", "cacheWriteUsd", "uncachedUsd", "outputUsd", "webSearchUsd"] as const;
 
 interface Line {
   name: string;
@@ -21,10 +21,9 @@ export function costSplitBlocks(pair: PairFindings, index: number, findings: Com
   const { arm, baseline } = pair.costSplit;
   const line = (name: string, part: keyof CostSplit): Line => ({ name, arm: arm[part], baseline: baseline[part] });
   const total = line("Total", "costUsd");
-  const lines = [
-    ...PARTS.map((part, at) => line(COST_SERIES[at]?.name ?? "", part)),
-    line("Web searches", "otherUsd"),
-  ].filter((row) => row.arm || row.baseline);
+  const lines = PARTS.map((part, at) => line(COST_SERIES[at]?.name ?? "", part)).filter(
+    (row) => row.arm || row.baseline,
+  );
   const change = (row: Line): number => row.arm - row.baseline;
   const money = (value: number): string =>
     Math.max(total.arm, total.baseline) >= 10 ? usd(value) : `$${value.toFixed(total.baseline < 0.5 ? 4 : 3)}`;

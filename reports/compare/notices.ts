@@ -14,6 +14,8 @@ export const NOTICES: Record<NoticeKind, (notice: Notice) => string> = {
   "column-overruled": ({ names }) => `The logs' figures are used, and not the manifest's ${listed(names, 6)}.`,
   "no-swe-bench-summary": ({ names }) =>
     `No SWE-bench summary was found for ${listed(names)}. The per-instance reports omit empty patches and errors, so the pass rate may be too high.`,
+  "verdicts-without-arm": () =>
+    "SWE-bench's verdicts are not used, because they do not say which arm they are for. Give each arm as NAME=PATH.",
   "mixed-prompts": ({ names }) =>
     `Runs with different first prompts are paired as one task because they share a directory: ${listed(names)}. If they are different tasks, name them with --task-pattern or --runs.`,
   filtered: ({ names }) => `Only the requests selected by ${listed(names)} are counted, which may be part of a run.`,

@@ -5,6 +5,7 @@ import type { ToolGroup } from "../../src/events/vocabulary.js";
 import { CAUSE_NAMES } from "../cache/causes.js";
 import { barChart } from "../charts/index.js";
 import { type Block, heading, note, paragraph, type Section } from "../document.js";
+import { kindName, modName } from "../mods/tables.js";
 import { count, counted, listed, percent, preciseUsd } from "../numbers.js";
 import { filledTable, numberColumn, optional, textColumn } from "../table.js";
 import { capitalised, said } from "../wording.js";
@@ -109,11 +110,10 @@ function missBlocks(arms: Arm[], hasReads: boolean): Block[] {
 function modBlocks(arms: Arm[], top: number): Block[] {
   const mods = arms.flatMap((arm) => arm.mods.map((mod) => ({ ...mod, arm })));
   if (!mods.length) return [];
-  const nameOf = ({ name, kind }: ModActivity): string => name ?? `unnamed ${kind}s`;
   const acted = arms.flatMap((arm) => mods.filter((mod) => mod.arm === arm && mod.status === "acted").slice(0, top));
   const table = filledTable(acted, [
-    textColumn("Mod", nameOf),
-    optional(textColumn("Kind", ({ kind }) => kind)),
+    textColumn("Mod", modName),
+    optional(textColumn("Kind", kindName)),
     textColumn("Arm", ({ arm }) => arm.name),
     numberColumn(
       "Acted in",
@@ -125,7 +125,7 @@ function modBlocks(arms: Arm[], top: number): Block[] {
   ]);
   const remarks = arms.flatMap((arm): string[] => {
     const names = (status: ModActivity["status"]): string[] =>
-      mods.filter((mod) => mod.arm === arm && mod.status === status).map(nameOf);
+      mods.filter((mod) => mod.arm === arm && mod.status === status).map(modName);
     const [idle, unseen, more] = [names("never-acted"), names("not-observable"), names("acted").slice(top)];
     return said(
       more.length && `Also acting in ${arm.name}: ${listed(more)}.`,

@@ -11,8 +11,12 @@ const KIND_NAMES: Partial<Record<ModKind, string>> = {
   "output-style": "output style",
 };
 
-export function modName({ name, kind }: ModFinding): string {
-  return name ?? `(unnamed ${KIND_NAMES[kind] ?? kind}s)`;
+export function kindName({ kind }: { kind: ModKind }): string {
+  return KIND_NAMES[kind] ?? kind;
+}
+
+export function modName(mod: Pick<ModFinding, "name" | "kind">): string {
+  return mod.name ?? `(unnamed ${kindName(mod)}s)`;
 }
 
 export function sessionsText({ sessionsActed, sessions }: ModFinding): string {
@@ -20,11 +24,7 @@ export function sessionsText({ sessionsActed, sessions }: ModFinding): string {
 }
 
 function identity(mods: ModFinding[]): ColumnOf<ModFinding>[] {
-  return [
-    textColumn("Mod", modName),
-    optional(textColumn("Kind", ({ kind }) => KIND_NAMES[kind] ?? kind)),
-    harnessColumn(mods),
-  ];
+  return [textColumn("Mod", modName), optional(textColumn("Kind", kindName)), harnessColumn(mods)];
 }
 
 const rent = numberColumn<ModFinding>("Rent", ({ rentUsd }) => rentUsd, aboutUsd);

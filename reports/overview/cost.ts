@@ -1,7 +1,7 @@
 import type { Analysis } from "../../src/analysis/overview/analyze.js";
 import type { CostFindings, SessionCost } from "../../src/analysis/overview/cost.js";
 import type { Totals } from "../../src/analysis/totals.js";
-import { barChart, COST_SERIES, type Column, columnChart, type Series } from "../charts/index.js";
+import { barChart, COST_SERIES, type Column, columnChart, type Series, TOKEN_SERIES } from "../charts/index.js";
 import { harnessColumn, shareColumn, totalsColumns } from "../columns.js";
 import { type Block, type Chart, code, note, paragraph, type Section } from "../document.js";
 import { count, counted, day, listed, percent, tokens, usd } from "../numbers.js";
@@ -18,10 +18,9 @@ const LONGEST_CHARTED_DAYS = 366;
 
 /** The parts of the bill that are not zero, dearest first. */
 function costParts({ totals, cost: { shares } }: Analysis): CostPart[] {
-  const amounts = [...dollarsOf(totals), totals.webSearchUsd];
+  const amounts = dollarsOf(totals);
   const partShares = [shares.cacheRead, shares.cacheWrite, shares.uncached, shares.output, shares.webSearch];
-  return [...COST_SERIES, { name: "Web searches", colour: "neutral" } as Series]
-    .map((series, index) => ({ ...series, usd: amounts[index] ?? 0, share: partShares[index] ?? null }))
+  return COST_SERIES.map((series, index) => ({ ...series, usd: amounts[index] ?? 0, share: partShares[index] ?? null }))
     .filter((part) => part.usd > 0)
     .sort((a, b) => b.usd - a.usd);
 }
@@ -36,6 +35,7 @@ const dollarsOf = (totals: Totals): (number | null)[] => [
   totals.cacheWriteUsd,
   totals.uncachedUsd,
   totals.outputUsd,
+  totals.webSearchUsd,
 ];
 const tokensOf = (totals: Totals): number[] => [
   totals.cacheReadTokens,
@@ -89,9 +89,11 @@ function splitChart(analysis: Analysis): Chart {
     });
   }
   const amounts = tokensOf(analysis.totals);
-  const bars = COST_SERIES.map(({ name, colour }, index) => ({ label: name, colour, value: amounts[index] ?? 0 })).sort(
-    (a, b) => b.value - a.value,
-  );
+  const bars = TOKEN_SERIES.map(({ name, colour }, index) => ({
+    label: name,
+    colour,
+    value: amounts[index] ?? 0,
+  })).sort((a, b) => b.value - a.value);
   const finding = `${bars[0]?.label} made up the largest part of the tokens: ${tokens(bars[0]?.value ?? 0)}`;
   return barChart({
     id: "cost-split",

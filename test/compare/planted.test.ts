@@ -72,7 +72,7 @@ test.each([
   "| Cache reads | $0.0420 | $0.0315 | −$0.0105 | −25.0% |",
   "| Cold starts | 86 of 86 | 86 of 86 |",
   "identical tool definitions",
-  "| omd_edit_guard | omd | mods | 20 of 86 runs | 20 |",
+  "| omd_edit_guard | OMD mod | mods | 20 of 86 runs | 20 |",
 ])("the report holds %s", (row) => expect(report).toContain(row));
 
 test("every chart is written, and compiles without a warning", () => {

@@ -7,7 +7,8 @@ import { analysisDocument } from "../../reports/overview/document.js";
 import { renderMarkdown } from "../../reports/render/markdown.js";
 import { auditCache } from "../../src/analysis/cache/cache.js";
 import { analyze } from "../../src/analysis/overview/analyze.js";
-import { compareIn, run } from "../compare/support.js";
+import { compareIn, findingsIn, run } from "../compare/support.js";
+import { ClaudeCodeLog } from "../support/claude-code-log.js";
 import { traceview } from "../support/cli.js";
 import { CodexLog } from "../support/codex-log.js";
 import { folderWith } from "../support/files.js";
@@ -17,7 +18,18 @@ import { PiLog, piTool } from "../support/pi-log.js";
 const reportOn = async (logs, options) =>
   renderMarkdown(analysisDocument(analyze(await logsOf(logs, options), { top: 10 })), { format: "vega-lite" });
 
+/** Its 30 searches cost $0.30, and the rest less than a cent. */
+const searching = (session, start) =>
+  new ClaudeCodeLog({ session, start })
+    .prompt("Look it up.")
+    .reply({ input: 100, usage: { server_tool_use: { web_search_requests: 30 } } });
+
 describe("analyze", () => {
+  it("charts a day's web searches with the rest of its cost", async () => {
+    const report = await reportOn([1, 2, 3].map((day) => searching(`day-${day}`, `2026-11-0${day}T09:00:00Z`)));
+    expect(report).toContain("2 Nov · Web searches: $0.30");
+  });
+
   it("does not call a changed prefix identical when the warm run is filtered out", async () => {
     const opening = (id, start, tools, usage) =>
       new PiLog({ id, start })
@@ -128,6 +140,28 @@ describe("compare", () => {
   it("does not say that the cache held where nothing was cached", () => {
     const files = { "a/log": run([5000, 6000]).records, "b/log": run([5000, 6000]).records };
     expect(compareIn(files, ["a", "b", "--markdown"]).stdout).toContain("no cache reads, so misses cannot be measured");
+  });
+
+  it("counts no cold starts where the provider reports no caching", () => {
+    const files = { "a/log": run([5000, 6000]).records, "b/log": run([5000, 6000]).records };
+    expect(findingsIn(files, ["a", "b"]).arms.map(({ coldStarts }) => coldStarts)).toEqual([null, null]);
+  });
+
+  it("charts a run's web searches with the rest of its cost", () => {
+    const files = { "a/log": searching("one").records, "b/log": searching("two").records };
+    const report = compareIn(files, ["a", "b", "--markdown", "--charts", "vega-lite"]).stdout;
+    expect(report).toContain("b · Web searches: $0.30");
+  });
+
+  it("says so when SWE-bench's verdicts belong to no arm", () => {
+    const summary = { total_instances: 1, submitted_ids: ["oven-1"], resolved_ids: ["oven-1"] };
+    const files = {
+      "runs/a/oven-1/log": run(5000).records,
+      "runs/b/oven-1/log": run(6000).records,
+      "runs/a/model.first.json": summary,
+    };
+    const { stdout } = compareIn(files, ["runs", "--task-pattern", "^(?<arm>\\w+)/(?<task>[^/]+)/", "--markdown"]);
+    expect(stdout).toContain("SWE-bench's verdicts are not used");
   });
 });
 

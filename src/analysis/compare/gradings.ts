@@ -10,7 +10,11 @@ export function joinGradings(runs: PlacedRun[], folders: ArmFolder[], notices: N
   for (const [arm, own] of group(folders, (folder) => folder.arm)) {
     const found = [...new Map(own.flatMap(({ gradings }) => gradings).map((one) => [one.path, one])).values()];
     const gradings = found.some(({ complete }) => complete) ? found.filter(({ complete }) => complete) : found;
-    if (arm === null || !gradings.length) continue;
+    if (!gradings.length) continue;
+    if (arm === null) {
+      notices.add("verdicts-without-arm");
+      continue;
+    }
     if (!gradings[0]?.complete) notices.add("no-swe-bench-summary", arm);
     const attemptsAt = group(
       sort(

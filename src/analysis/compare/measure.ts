@@ -90,7 +90,7 @@ function usageOf(requests: Request[], calls: ToolCall[], first: Request | undefi
     requests: counted ? requests.length : null,
     toolCalls: calls.filter(({ nested }) => !nested).length,
     firstRequestTokens: first?.summed ? null : first?.promptTokens,
-    firstReadTokens: first?.summed ? null : first?.cacheReadTokens,
+    firstReadTokens: first?.summed || first?.reportsCache === false ? null : first?.cacheReadTokens,
   };
 }
 

@@ -22,6 +22,8 @@ export type NoticeKind =
   /** A ledger's figures gave way to the logs'. */
   | "column-overruled"
   | "no-swe-bench-summary"
+  /** They lie in a folder whose arms a pattern or a manifest names. */
+  | "verdicts-without-arm"
   /** No trial has a log, so tokens and cost are Harbor's. */
   | "harbor-totals"
   | "log-short-of-harbor"

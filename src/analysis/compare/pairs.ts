@@ -15,8 +15,8 @@ import { type Metric, metricValue } from "./metrics.js";
 
 const COST_PARTS = ["cacheReadUsd", "cacheWriteUsd", "uncachedUsd", "outputUsd"] as const;
 
-/** The mean cost of a run, with every task weighing the same. `otherUsd` is web searches. */
-export type CostSplit = Record<(typeof COST_PARTS)[number] | "otherUsd" | "costUsd", number>;
+/** The mean cost of a run, with every task weighing the same. */
+export type CostSplit = Record<(typeof COST_PARTS)[number] | "webSearchUsd" | "costUsd", number>;
 
 export interface PassChange {
   task: string;
@@ -84,7 +84,7 @@ function costSplitOf(runs: Run[], pair: Pair): PairFindings["costSplit"] {
       meanOf(tasks.map((task) => meanOf(task[side].map(({ values }) => values.get(name) ?? 0))));
     const parts = Object.fromEntries(COST_PARTS.map((name) => [name, part(name)]));
     const [costUsd, rest] = [part("costUsd"), part("costUsd") - sum(Object.values(parts))];
-    return { ...parts, otherUsd: rest > costUsd * 1e-6 ? rest : 0, costUsd } as CostSplit;
+    return { ...parts, webSearchUsd: rest > costUsd * 1e-6 ? rest : 0, costUsd } as CostSplit;
   };
   const costed = tasks.flatMap(({ armRuns, baselineRuns }) => [...armRuns, ...baselineRuns]);
   const complete = costed.length && costed.every(({ values }) => COST_PARTS.every((name) => values.has(name)));
