@@ -1,10 +1,10 @@
 import { accessSync, constants, existsSync, readdirSync, rmSync, type Stats, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
-import { HOUR_MS } from "../events/time.js";
+import { DAY_MS, HOUR_MS } from "../events/time.js";
 
 /** An index that has not been rewritten for this long may be of a folder that is gone. */
-const KEPT_MS = 30 * 24 * HOUR_MS;
+const KEPT_MS = 30 * DAY_MS;
 const OUR_NAMES = /^[0-9a-f]{16}\.index(\..+\.tmp)?$/;
 
 export interface IndexStatus {
