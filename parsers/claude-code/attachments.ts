@@ -35,7 +35,9 @@ export function readAttachment(reader: Reader, line: AttachmentLine, step: Step)
       return;
     case "queued_command":
       if (attachment.commandMode === "prompt" && attachment.prompt && !step.strand.row.parent) {
-        prompts.addTurn(reader.keyOf(line), attachment.prompt.text());
+        const { prompt } = attachment;
+        const texts = Array.isArray(prompt) ? prompt.map(({ text }) => text?.text()) : [prompt.text()];
+        prompts.addTurn(reader.keyOf(line), texts.filter((text) => text !== undefined).join("\n"));
       }
       break;
     case "output_style":

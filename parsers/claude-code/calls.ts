@@ -1,12 +1,12 @@
 import { fingerprint } from "../../src/events/fingerprint.js";
 import { isUniqueId } from "../../src/events/ids.js";
-import type { ModEvent, ToolCall } from "../../src/events/kinds.js";
+import type { ModEvent, Request, ToolCall } from "../../src/events/kinds.js";
 import { isObject, type Text } from "../fields.js";
 import { textOf } from "../narrow.js";
 import { writesFiles } from "../shell.js";
 import { note } from "./changes.js";
 import type { Reader } from "./reader.js";
-import type { ResultBlock, UserLine } from "./records.js";
+import type { CallBlock, Line, ResultBlock, UserLine } from "./records.js";
 import { type Step, touch } from "./step.js";
 import { groupOf } from "./tool-names.js";
 import { decidedByPerson, durationOf, limitOf, type Timing } from "./tool-time.js";
@@ -36,6 +36,7 @@ export class Calls {
   permissionMode: string | undefined;
   /** Null once nothing more can be learned of a call. */
   private readonly calls = new Map<string, Call | null>();
+  private readonly numbered = new Set<string>();
   private readonly early = new Map<string, Result>();
   /** Agent types by the hash of their prompt, which is all that links a 1.0 subagent to its call. */
   private readonly briefs = new Map<number, string | null>();
@@ -43,10 +44,13 @@ export class Calls {
   constructor(private readonly reader: Reader) {}
 
   /** Undefined for a call that was seen before. */
-  made(id: string, name: string, input: Text | undefined, step: Step): ToolCall | undefined {
-    if (this.calls.has(id)) return undefined;
+  made(block: CallBlock, line: Line, request: Request | undefined, step: Step): ToolCall | undefined {
+    const { id = this.reader.keyOf(line), name = "unknown", input } = block;
+    // Some providers number the calls of each reply, as in `call_0` or `functions.Read:0`.
+    const numbered = !isUniqueId(id) || id.startsWith("functions.");
+    const key = numbered ? this.numberedKey(id, block, line, request) : this.calls.has(id) ? undefined : id;
+    if (key === undefined) return undefined;
     const { out, mods } = this.reader;
-    const key = isUniqueId(id) ? id : `${id}:${fingerprint(name + JSON.stringify(input?.json()))}`;
     const row = out.add("tool", { key, name, group: groupOf(name), request: step.request?.key });
     const use = mods.usedBy(row, input, step);
     const inputHash = input?.hash() ?? 0;
@@ -104,6 +108,22 @@ export class Calls {
   askedPermission(id: string): void {
     const call = this.calls.get(id);
     if (call) call.asked = true;
+  }
+
+  /** Undefined for a call that its reply has made before. Copies in other files keep the uuid of its line. */
+  private numberedKey(
+    id: string,
+    { name, input }: CallBlock,
+    line: Line,
+    request: Request | undefined,
+  ): string | undefined {
+    const [lineKey, call] = [this.reader.keyOf(line), fingerprint(name + JSON.stringify(input?.json()))];
+    const identity = `${request?.key ?? lineKey} ${id} ${call}`;
+    if (this.numbered.has(identity)) return undefined;
+    this.numbered.add(identity);
+    const key = `${id}:${fingerprint(lineKey + call)}`;
+    this.reader.hooks.callKeys.set(id, key);
+    return key;
   }
 
   private hold(id: string, result: Result): void {

@@ -16,6 +16,8 @@ type HookAttachment = Extract<Attachment, { hookEvent?: string }>;
 
 /** Counts each hook run once, though its start, output, verdict and summary are separate records. */
 export class Hooks {
+  /** The key of the latest call under each id that is not unique. */
+  readonly callKeys = new Map<string, string>();
   private readonly runs = new Map<string, HookRun>();
   private readonly names = new Map<string, string>();
   private logsStarts = false;
@@ -28,7 +30,7 @@ export class Hooks {
   /** `occasion` is the id of the tool call or the event that the hook ran for. */
   run(step: Step, event: string, occasion: string, command: string | undefined, durationMs?: number): HookRun {
     const hook = `${event} ${command}`;
-    const identity = `${occasion} ${hook}`;
+    const identity = `${(this.callKeys.size && this.callKeys.get(occasion)) || occasion} ${hook}`;
     let run = this.runs.get(identity);
     if (!run) {
       const name = this.names.get(hook) ?? hookName(event, command);

@@ -7,6 +7,8 @@ import type { Recorder } from "../recorder.js";
 import type { Step } from "./step.js";
 
 const SKILL_FILE = /[\\/]skills[\\/](?:.*[\\/])?([^\\/]+)[\\/]SKILL\.md$/;
+const NOT_SPAWNED =
+  /^(?:<tool_use_error>|Agent type .* not found|PreToolUse:\S+ hook error: |\S+ operation blocked by hook:)/;
 
 /** Writes the rows of mods that are loaded and used. */
 export class Mods {
@@ -46,7 +48,7 @@ export class Mods {
 
   /** A failed MCP call still reached its server, but an unknown skill or agent never ran. */
   settle(use: ModEvent, call: ToolCall, error: string): void {
-    const neverRan = use.modKind === "agent" ? /^<tool_use_error>|^Agent type .* not found/.test(error) : call.failed;
+    const neverRan = use.modKind === "agent" ? NOT_SPAWNED.test(error) : call.failed;
     if (neverRan && use.modKind !== "mcp") this.refused.add(use);
     use.addedChars = (use.addedChars ?? 0) + (call.resultChars ?? 0);
     if (use.modKind === "mcp") use.durationMs = call.durationMs;

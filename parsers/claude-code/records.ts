@@ -14,7 +14,8 @@ export const USAGE = {
   iterations: "text",
 } as const;
 
-const REPLY_BLOCK = variants({}, { text: { text: "text" }, tool_use: { id: "string", name: "name", input: "text" } });
+const CALL = { id: "string", name: "name", input: "text" } as const;
+const REPLY_BLOCK = variants({}, { text: { text: "text" }, tool_use: CALL });
 
 export const REPLY = {
   id: "string",
@@ -71,7 +72,7 @@ const ATTACHMENT = variants(
     nested_memory: { path: "string", content: either({ content: "text" }, "text") },
     output_style_instructions: { style: { name: "name", prompt: "text" } },
     output_style: { style: "name" },
-    queued_command: { prompt: "text", commandMode: "name" },
+    queued_command: { prompt: either(list({ text: "text" }), "text"), commandMode: "name" },
     model_call: {
       source: "name",
       sent: { model: "name", from: { runs: list({ agentId: "name" }) } },
@@ -217,6 +218,7 @@ export type AssistantLine = Parsed<typeof ASSISTANT>;
 export type UserLine = Parsed<typeof USER>;
 export type SystemLine = Parsed<typeof SYSTEM>;
 export type ProgressLine = Parsed<typeof PROGRESS>;
+export type CallBlock = Parsed<typeof CALL>;
 export type ResultBlock = Parsed<typeof RESULT>;
 export type Attachment = Parsed<typeof ATTACHMENT>;
 export type SentRecord = Parsed<typeof SENT>;

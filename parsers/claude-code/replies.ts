@@ -29,6 +29,7 @@ export class Replies {
   private readonly passes = new Map<Request, Passes>();
   /** The first requests under ids that turned out to be reused, with the keys that they will get. */
   private readonly rekeyed = new Map<string, string>();
+  private readonly agentKeys = new Set<string>();
   /** Some gateways give no usage until a response's last line. */
   private unmetered: { id: string; calls: ToolCall[] } | undefined;
 
@@ -43,8 +44,10 @@ export class Replies {
       readLocalReply(this.reader, line, step);
       return step;
     }
-    const id = message.id || line.requestId || this.reader.keyOf(line);
-    const reply = this.replyOf(id, line, step);
+    const given = message.id || line.requestId || this.reader.keyOf(line);
+    // A gateway may number a subagent's replies as it does its parent's, and one file can hold both.
+    const id = isUniqueId(given) ? given : `${given} ${out.thread}`;
+    const reply = this.replyOf(id, given, line, step);
     const after = reply?.step ?? step;
     if (reply) {
       const { row } = reply;
@@ -58,7 +61,7 @@ export class Replies {
     for (const block of message.content) {
       if (block.type === "text" && reply) out.quote(reply.row.key, block.text);
       if (block.type !== "tool_use") continue;
-      const call = calls.made(block.id ?? this.reader.keyOf(line), block.name ?? "unknown", block.input, after);
+      const call = calls.made(block, line, reply?.row, after);
       if (call && !reply) {
         call.request = null;
         this.unmetered?.calls.push(call);
@@ -78,7 +81,7 @@ export class Replies {
     for (const [row, passes] of this.passes) splitPasses(out, row, passes);
   }
 
-  private replyOf(id: string, line: AssistantLine, step: Step): Reply | undefined {
+  private replyOf(id: string, given: string, line: AssistantLine, step: Step): Reply | undefined {
     const known = this.replies.get(id);
     const usage = line.message?.usage;
     const promptTokens = usage ? promptTokensOf(usage) : 0;
@@ -95,10 +98,13 @@ export class Replies {
     }
     const lineKey = this.reader.keyOf(line);
     if (known?.trusted) this.rekeyed.set(known.row.key, ownKey(known.row.key, known.lineKey));
-    const trusted = !known && (!!line.requestId || isUniqueId(id) || id.startsWith("msg_"));
-    // A short id may come round again in another session, where the prompt's size tells it from a copy.
-    const key = isUniqueId(id) ? id : `${id}:${promptTokens}`;
-    const row = this.open(trusted ? key : ownKey(key, lineKey), line, usage, step);
+    const trusted = !known && isUniqueId(given);
+    const key = trusted
+      ? id
+      : isUniqueId(given)
+        ? ownKey(id, lineKey)
+        : this.shortKey(`${given}:${promptTokens}`, lineKey, step);
+    const row = this.open(key, line, usage, step);
     const reply = {
       row,
       step: stepAfter(row, step),
@@ -113,6 +119,17 @@ export class Replies {
     if (this.unmetered?.id === id) for (const call of this.unmetered.calls) call.request = row.key;
     this.unmetered = undefined;
     return reply;
+  }
+
+  /**
+   * A short id comes round again in other sessions. A fork's copy keeps its line's uuid, which tells it from those.
+   * Progress records leave out some of a subagent's lines, so there the agent's id does that.
+   */
+  private shortKey(sized: string, lineKey: string, { strand: { row, agentId } }: Step): string {
+    const key = agentId !== undefined && row.purpose === "subagent" && row.origin === "log" && ownKey(sized, agentId);
+    if (!key || this.agentKeys.has(key)) return ownKey(sized, lineKey);
+    this.agentKeys.add(key);
+    return key;
   }
 
   private meter(row: Request, line: AssistantLine, usage: Usage): void {

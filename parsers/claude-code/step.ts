@@ -6,6 +6,7 @@ import type { Sign } from "./changes.js";
 export interface Strand {
   readonly row: Thread;
   readonly session: string;
+  readonly agentId: string | undefined;
   /** Where its last line went. A line whose parent is unknown goes there too. */
   latest?: Step;
   /** Its first request in this file. */

@@ -43,7 +43,7 @@ export class Threads {
     const known = this.agents.get(key);
     if (known) return known;
     const purpose = SIDE_AGENTS.find(([prefix]) => id.startsWith(prefix))?.[1] ?? "subagent";
-    return this.add(this.agents, key, { parent: this.session, purpose });
+    return this.add(this.agents, key, { parent: this.session, purpose }, id);
   }
 
   /** The main thread of the current session, if the file has shown one. */
@@ -79,9 +79,9 @@ export class Threads {
     }
   }
 
-  private add(strands: Map<string, Strand>, key: string, values: Partial<Row<"thread">>): Strand {
+  private add(strands: Map<string, Strand>, key: string, values: Partial<Row<"thread">>, agentId?: string): Strand {
     const row = this.out.add("thread", { key, thread: key, ...values });
-    const strand = { row, session: this.session, copiedThrough: 0 };
+    const strand = { row, session: this.session, agentId, copiedThrough: 0 };
     strands.set(key, strand);
     return strand;
   }

@@ -129,3 +129,12 @@ it("notes each sign of a call that is not logged", async () => {
     ["recap", "claude-sonnet-4-6", "msg_invented_session-1_1", true],
   ]);
 });
+
+it("measures only the text of a queued prompt that holds an image", async () => {
+  const prompt = [
+    { type: "text", text: "Like this." },
+    { type: "image", source: { type: "base64", data: "A".repeat(4000) } },
+  ];
+  const log = new ClaudeCodeLog().attach({ type: "queued_command", commandMode: "prompt", prompt });
+  expect(pluck((await rowsOf({ log: log.records })).turn, "chars")).toEqual([10]);
+});

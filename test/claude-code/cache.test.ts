@@ -111,3 +111,11 @@ describe("with request records", () => {
     expect(pluck(request, "messages")).toEqual([null, null]);
   });
 });
+
+it("keeps a path in a heading out of the name of a system prompt's section", async () => {
+  const system = "Be brief.\n# Rules for /home/dev/crumb\nUse grams.\n# C:\\Users\\dev\\notes.md\nProve twice.";
+  const log = new ClaudeCodeLog().prompt("Hi").send({ system, messages: ["Hi"] });
+  const { setup } = await rowsOf({ log: log.reply({ write: 900 }).records });
+  const { parts } = setup.find(({ section }) => section === "system");
+  expect(pluck(parts, "name")).toEqual(["introduction", "Rules for crumb", "notes.md"]);
+});

@@ -199,3 +199,10 @@ it("finds a declared mod's marker in a user message", async () => {
   const rows = await rowsOf({ log: started().prompt("[nudge] Go on.", { isMeta: true }).records }, { mods });
   expect(actions(rows)).toEqual([["declared", "nudge", "injected"]]);
 });
+
+it("does not count an agent whose spawning a hook blocked", async () => {
+  const log = started()
+    .reply({ write: 1000, calls: [["Agent", { subagent_type: "taster" }]] })
+    .result("PreToolUse:Agent hook error: [guard.sh]: No agents.", { failed: true });
+  expect(actions(await rowsOf({ log: log.records }))).toEqual([["hook", "PreToolUse:guard.sh", "blocked"]]);
+});
