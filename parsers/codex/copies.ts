@@ -61,12 +61,17 @@ function claimOwnWork(
     rows.thread.filter(({ forkedFrom }) => forkedFrom).map((fork) => [`${fork.file} ${fork.forkedFrom}`, fork]),
   );
   const originals = new Map<string | null, string>();
+  // A parent that is a fork itself holds copies too, which are no more its child's work than its own.
+  const handedDown = new Set(
+    rows.inherited.map(({ file, thread, key }) => `${forks.get(`${file} ${thread}`)?.key} ${countsIn(key)}`),
+  );
   const claimed: Request[] = [];
   rows.inherited = rows.inherited.filter((copy) => {
     const fork = forks.get(`${copy.file} ${copy.thread}`);
     if (!fork || !copy.key.endsWith(MAYBE_COPIED) || !family.requestsOf(copy.thread).length) return true;
     const original = originalOf(fork.key, copy.key);
     if (original) originals.set(copy.key, original.key);
+    else if (handedDown.has(`${copy.thread} ${countsIn(copy.key)}`)) return true;
     else claimed.push(Object.assign(copy, { thread: fork.key, time: fork.time }));
     return false;
   });

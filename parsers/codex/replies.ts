@@ -26,6 +26,7 @@ export class Replies {
   /** The latest request had items of its own. */
   hadItems = false;
   private open: Reply | undefined;
+  private ended: Request | undefined;
   private inputTime: number | null = null;
   private dropped: { time: number | null; line: number }[] = [];
 
@@ -54,6 +55,7 @@ export class Replies {
   item(said?: Text[], webSearches = 0): void {
     const { out, request } = this.thread;
     if (this.batched) {
+      if (webSearches && this.ended) this.ended.webSearches = (this.ended.webSearches ?? 0) + webSearches;
       for (const text of said ?? []) if (request) out.quote(request, text);
       return;
     }
@@ -75,6 +77,7 @@ export class Replies {
 
   end(request: Request): void {
     const { out } = this.thread;
+    this.ended = request;
     this.hadItems = this.open !== undefined;
     this.batched = !this.hadItems && request.id === null;
     const reply = this.open ?? this.newReply();

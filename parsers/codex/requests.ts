@@ -1,3 +1,4 @@
+import { fingerprint } from "../../src/events/fingerprint.js";
 import type { Request } from "../../src/events/kinds.js";
 import type { Change } from "../../src/events/vocabulary.js";
 import type { Conversation } from "./conversation.js";
@@ -21,6 +22,8 @@ export class Requests {
   /** The latest request was added to the running total, as a provider's compaction never is. */
   isInTotal = false;
   private readonly seen = new Map<string, number>();
+  /** The usage that each unique id first came with. */
+  private readonly firstSizes = new Map<string, string>();
 
   constructor(
     private readonly thread: ThreadLog,
@@ -40,7 +43,7 @@ export class Requests {
     if (latest && !this.hasRecords) this.conversation.note(UPGRADED);
     this.hasRecords = true;
     this.isInTotal = false;
-    const key = id ? idKey(owner ?? thread.id, id) : thread.key("request");
+    const key = id ? this.keyOf(owner ?? thread.id, id, this.recorded) : thread.key("request");
     const copied = owner === undefined ? thread.copying : !thread.owns(owner);
     this.add(key, usage, copied, { id, model });
   }
@@ -58,6 +61,8 @@ export class Requests {
     this.counted = running;
     this.isInTotal = true;
     if (signature(last) === this.recorded) return;
+    // Until a rollout that continues another gets a reply, the count that it writes is the other's.
+    if (!this.latest && this.thread.meta.history_base && !this.replies.isOpen) return;
     // Totals restart when an early version resumes, so the same counts can come round again.
     const round = this.seen.get(counts) ?? 0;
     this.seen.set(counts, round + 1);
@@ -81,6 +86,17 @@ export class Requests {
       ...place,
       ...tokensOf(usage),
     });
+  }
+
+  /** Some servers give every response the same id, or number them from one again when they restart. */
+  private keyOf(owner: string, id: string, size: string): string {
+    const key = idKey(owner, id);
+    if (key === id && !this.firstSizes.has(id)) this.firstSizes.set(id, size);
+    if (this.firstSizes.get(id) === size) return key;
+    const use = `${owner} ${id} ${size}`;
+    const round = this.seen.get(use) ?? 0;
+    this.seen.set(use, round + 1);
+    return fingerprint(`${use} ${round}`);
   }
 
   private add(key: string, usage: Usage, copied: boolean, logged: { id?: string; model?: string }): void {

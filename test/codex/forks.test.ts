@@ -79,6 +79,18 @@ describe.each(["early", "turns", "paginated"])("forks of the %s generation", (ge
     expect(predecessors(request)).toEqual([null, 0, 1]);
   });
 
+  it("do not take that repeat for a request when the parent is gone", async () => {
+    const { request } = await read(parent.fork().prompt().wait(1).count().reply({ input: 7000 }));
+    expect(pluck(request, "promptTokens")).toEqual([7000]);
+  });
+
+  it("do not claim the work of a grandparent that is gone", async () => {
+    const children = ["one", "two"].map((name) => left.fork({ name }).prompt().reply({ input: 8000 }));
+    const { request } = await read(left, ...children);
+    expect(pluck(request, "promptTokens")).toEqual([7000, 8000, 8000]);
+    expect(predecessors(request).slice(1)).toEqual([0, 0]);
+  });
+
   it("are linked a second time without a change", async () => {
     const rows = await read(parent, left);
     const before = structuredClone(rows);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { CodexLog, shell, usageOf } from "../support/codex-log.js";
-import { pluck, rowsOf } from "../support/rows.js";
+import { pluck, predecessors, rowsOf } from "../support/rows.js";
 
 test("running totals alone give requests by their differences", async () => {
   const log = new CodexLog({ generation: "early" }).prompt();
@@ -44,4 +44,26 @@ test("a tool definition with no name is called unnamed", async () => {
     .reply({ input: 9000 });
   const { setup } = await rowsOf({ log: log.records });
   expect(setup.find(({ section }) => section === "tools").parts).toMatchObject([{ name: "(unnamed)" }]);
+});
+
+test.each(["resp_1", "resp_the_same_long_id_every_time"])("replies that all have the id %s stay apart", async (id) => {
+  const log = new CodexLog();
+  log.newId = () => id;
+  for (const input of [900, 1200, 1200]) log.prompt().reply({ input }).end();
+  const { request } = await rowsOf({ log: log.records, copy: log.records });
+  expect(pluck(request, "promptTokens")).toEqual([900, 1200, 1200]);
+  expect(predecessors(request)).toEqual([null, 0, 1]);
+});
+
+test("a web search that is logged after its usage is still billed", async () => {
+  const log = new CodexLog({ generation: "early" }).prompt().wait(2);
+  Object.assign(log, { last: { input: 900 }, total: { input: 900 } }).count();
+  for (const query of ["rye", "spelt"]) log.item({ type: "web_search_call", action: { type: "search", query } });
+  expect(pluck((await rowsOf({ log: log.records })).request, "webSearches")).toEqual([2]);
+});
+
+test("a path in a heading stays out of the name of the instructions' section", async () => {
+  const log = new CodexLog({ system: "Be brief.\n# Rules for /home/dev/crumb\nUse grams." }).prompt();
+  const { setup } = await rowsOf({ log: log.reply({ input: 900 }).records });
+  expect(pluck(setup[0].parts, "name")).toEqual(["introduction", "Rules for crumb"]);
 });
