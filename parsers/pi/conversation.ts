@@ -1,6 +1,7 @@
 import { fingerprint } from "../../src/events/fingerprint.js";
 import type { ToolCall } from "../../src/events/kinds.js";
 import { countCharacters } from "../narrow.js";
+import { RUN } from "./copies.js";
 import { readFailure } from "./failures.js";
 import { Mods } from "./mods.js";
 import { noteChange, ROOT, type Step } from "./path.js";
@@ -106,7 +107,7 @@ export class Conversation {
       return;
     }
     const { time } = out;
-    out.thread = `run-${fingerprint(step.key)}`;
+    out.thread = RUN + fingerprint(step.key);
     out.time = messages[0]?.timestamp ?? time;
     const { project, directoryHash } = parent;
     const thread = out.add("thread", {

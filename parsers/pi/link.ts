@@ -1,6 +1,7 @@
 import { group } from "d3-array";
 import type { EventRows, Request, Thread } from "../../src/events/kinds.js";
 import { byKey } from "../../src/events/rows.js";
+import { RUN, settleForks } from "./copies.js";
 import { OH_MY_PI, PI } from "./tool-names.js";
 
 const isPi = ({ harness }: { harness: string }): boolean => harness === PI || harness === OH_MY_PI;
@@ -8,12 +9,13 @@ const isPi = ({ harness }: { harness: string }): boolean => harness === PI || ha
 export function link(rows: EventRows): void {
   const threads = byKey(rows.thread.filter(isPi));
   if (!threads.size) return;
+  settleForks(rows, threads);
   const requests = group(rows.request.filter(isPi), ({ thread }) => thread);
   const copies = repeatedSums(threads, requests);
   if (copies.size) rows.request = rows.request.filter((request) => !copies.has(request));
   // A run inside a tool result is left empty when the subagent's own file has claimed its requests.
   rows.thread = rows.thread.filter(
-    (thread) => !(isPi(thread) && thread.parent && thread.key.startsWith("run-") && !requests.has(thread.key)),
+    (thread) => !(isPi(thread) && thread.parent && thread.key.startsWith(RUN) && !requests.has(thread.key)),
   );
   for (const fork of threads.values()) noteMove(fork, threads.get(fork.forkedFrom ?? ""), requests.get(fork.key)?.[0]);
 }

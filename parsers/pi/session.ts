@@ -3,6 +3,7 @@ import type { Thread } from "../../src/events/kinds.js";
 import { baseName, projectOf } from "../project.js";
 import type { Recorder } from "../recorder.js";
 import { Conversation, endOf } from "./conversation.js";
+import { MAYBE_FORKED } from "./copies.js";
 import { noteChange, type Path, ROOT, type Step } from "./path.js";
 import { type Entry, type EntryOf, STDOUT_EVENTS } from "./records.js";
 import { readCompaction, readSummary, readUsage } from "./summaries.js";
@@ -37,6 +38,7 @@ export class Session {
     out.thread = header.id ?? idOf(file);
     out.time = header.timestamp ?? null;
     this.thread = out.add("thread", { key: out.thread, ...projectOf(header.cwd) });
+    if (this.source) this.thread.forkedFrom = MAYBE_FORKED + this.source;
     if (spawner && spawner !== out.thread) Object.assign(this.thread, { parent: spawner, purpose: "subagent" });
     const { provider = null, modelId = null, thinkingLevel = null } = header;
     this.latest = { ...ROOT, provider, model: modelId, thinkingLevel };

@@ -9,6 +9,7 @@ import { piToolGroup, toolOwner } from "./tool-names.js";
 /** Why pi itself does not run a call. Any other reason is an extension's. */
 const NOT_RUN =
   /^(Tool \S+ not found|Validation failed|Invalid |Skipped|No result provided)|abort|truncated|token limit/i;
+const NO_SUCH_TOOL = /^Tool \S+ not found$/;
 
 interface OpenCall {
   call: ToolCall;
@@ -54,6 +55,9 @@ export class Tools {
     const elapsed = out.time === null || call.time === null ? undefined : out.time - call.time;
     if (call.group !== "ask") call.durationMs = wholeMs(message.durationMs ?? (open.timed ? undefined : elapsed));
     if (use) use.durationMs = call.durationMs;
+    if (use && call.failed && (use.modKind === "skill" || NO_SUCH_TOOL.test(texts[0]?.head(200) ?? ""))) {
+      this.mods.retract(step, use);
+    }
     if (wasBlocked(open, message, texts[0])) {
       const blocked = { key: `${call.key}:blocked`, request: call.request, inferred: true };
       this.mods.act(step, { ...blocked, modKind: "extension", name: null, action: "blocked" });
@@ -67,7 +71,8 @@ export class Tools {
         failed: inner.status === "ok" ? false : inner.status === "error" ? true : null,
         durationMs: wholeMs(inner.durationMs),
       };
-      this.add(step, values, inner.name, inner.arguments);
+      const added = this.add(step, values, inner.name, inner.arguments);
+      if (values.failed && added.use?.modKind === "skill") this.mods.retract(step, added.use);
     }
     return call;
   }

@@ -166,6 +166,53 @@ describe("forks", () => {
   });
 });
 
+describe.each(["format 3", "format 3 with no response ids", "format 1"])("a fork in %s", (format) => {
+  const ids = format === "format 3" ? {} : { responseId: undefined };
+  const written = ({ records }) =>
+    format === "format 1" ? records.map(({ id, parentId, ...rest }, at) => (at ? rest : { id, ...rest })) : records;
+  const parent = new PiLog({ id: "parent" })
+    .user()
+    .reply({ write: 1000 }, { calls: [["read", { path: "/s/proof/SKILL.md" }]], ...ids });
+  parent.result().reply({ read: 1000, write: 100 }, ids);
+  const backdated = (source, id, write) =>
+    source.fork(id, { timestamp: "2026-11-03T08:00:00.000Z" }).user().reply({ write }, ids);
+
+  it("whose header is dated before its copies owns only what follows them", async () => {
+    const rows = await rowsOf({ a: written(backdated(parent, "fork", 1200)), b: written(parent) });
+    expect(pluck(rows.request, "thread", "promptTokens")).toEqual([
+      ["parent", 1000],
+      ["parent", 1100],
+      ["fork", 1200],
+    ]);
+    expect(predecessors(rows.request)).toEqual([null, 0, 1]);
+    expect(pluck(rows.turn, "thread")).toEqual(["parent", "fork"]);
+    expect(pluck(rows.tool, "thread")).toEqual(["parent"]);
+    expect(rows.mod.filter(({ action }) => action === "called")).toHaveLength(1);
+    expect(pluck(rows.thread, "key", "forkedFrom").sort()).toEqual([
+      ["fork", "parent"],
+      ["parent", null],
+    ]);
+    const before = structuredClone(rows);
+    pi.link(rows);
+    expect(rows).toEqual(before);
+  });
+
+  it("that is so dated can be forked again", async () => {
+    const fork = backdated(parent, "fork", 1200);
+    const [a, b, c] = [backdated(fork, "again", 1300), fork, parent].map(written);
+    const { request, turn } = await rowsOf({ a, b, c });
+    expect(pluck(request, "promptTokens")).toEqual([1000, 1100, 1200, 1300]);
+    expect([predecessors(request), turn.length]).toEqual([[null, 0, 1, 2], 3]);
+  });
+
+  it("that is so dated shares its copies with a sibling when the parent is gone", async () => {
+    const [a, b] = [backdated(parent, "a", 1200), backdated(parent, "b", 1300)].map(written);
+    const { request } = await rowsOf({ a, b });
+    expect(pluck(request, "promptTokens")).toEqual([1000, 1100, 1200, 1300]);
+    expect(predecessors(request)).toEqual([null, 0, 1, 1]);
+  });
+});
+
 describe("subagents", () => {
   const child = (header = {}) =>
     new PiLog({ id: "child", start: "2026-11-03T09:00:03Z", ...header })

@@ -179,3 +179,17 @@ describe("mods", () => {
     expect(rows.mod.find(({ name }) => name === "oven-state")).toMatchObject({ action: "loaded", observable: false });
   });
 });
+
+it("takes neither a tool that does not exist nor a failed read for a mod's use", async () => {
+  const calls = [["Bash"], ["read", { path: "/home/dev/skills/proof/SKILL.md" }], ["timer"], ["timer"]];
+  const log = new PiLog().user().reply({ write: 900 }, { calls });
+  for (const text of ["Tool Bash not found", "ENOENT: no such file", "No such timer.", "Tool timer not found"]) {
+    log.result(text, { isError: true });
+  }
+  const { mod, tool } = await read(log);
+  expect(pluck(mod, "name", "action").sort()).toEqual([
+    ["timer", "called"],
+    ["timer", "loaded"],
+  ]);
+  expect(tool).toHaveLength(4);
+});
