@@ -74,7 +74,7 @@ const ENTRIES = {
   thinking_level_change: { thinkingLevel: "name" },
   compaction: COMPACTION,
   branch_summary: { ...SUMMARY, fromId: "string" },
-  context_edit: { targetId: "string" },
+  context_edit: { targetId: "string", replacement: "text" },
   usage: { ...CALL_ASIDE, kind: "name" },
   custom: { customType: "name" },
   custom_message: { customType: "name", content: CONTENT, excludeFromContext: "boolean" },

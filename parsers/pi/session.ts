@@ -22,6 +22,7 @@ export class Session {
   private readonly conversation = new Conversation();
   private readonly paths = new Map<string, Path>();
   private readonly keys = new Map<string, number>();
+  private readonly edits = new Set<string>();
   /** The session that the header names as this one's source. */
   private readonly source: string | undefined;
   private latest: Path;
@@ -123,7 +124,7 @@ export class Session {
         break;
       }
       case "context_edit":
-        this.readEdit(step, this.paths.get(entry.targetId ?? ""));
+        this.readEdit(step, entry);
         break;
       case "usage":
       case "model_usage":
@@ -159,14 +160,18 @@ export class Session {
     }
   }
 
-  private readEdit(step: Step, target: Path | undefined): void {
+  private readEdit(step: Step, { targetId = "", replacement }: EntryOf<"context_edit">): void {
     const { path } = step;
+    const target = this.paths.get(targetId);
     // pi itself drops a failed reply before it retries.
     if (!target || target.failure || target.line < path.keptFromLine) return;
     this.conversation.mods.act(step, { modKind: "extension", name: null, action: "rewrote" });
-    if (path.previous && target.line < path.previous.line) {
-      noteChange(step, { part: "history", proof: "record", what: "an extension edited an earlier message" });
-    }
+    const edit = `${targetId} ${replacement?.hash()}`;
+    // The same edit again changes nothing, unless the first is on another branch or was overridden.
+    const repeats = this.edits.size === this.edits.add(edit).size;
+    if (!path.previous || target.line >= path.previous.line) return;
+    if (repeats) noteChange(step, { part: "history", proof: "hint", what: "an extension repeated an earlier edit" });
+    else noteChange(step, { part: "history", proof: "record", what: "an extension edited an earlier message" });
   }
 }
 

@@ -193,3 +193,14 @@ it("takes neither a tool that does not exist nor a failed read for a mod's use",
   ]);
   expect(tool).toHaveLength(4);
 });
+
+it("does not take an edit that repeats the last one for proof of a rewrite", async () => {
+  const log = new PiLog().user("A long prompt.");
+  const targetId = log.leaf;
+  log.reply({ write: 9000 });
+  for (const content of ["Short.", "Short.", "Shorter."]) {
+    log.entry("context_edit", { targetId, replacement: { content } }).user().reply({ write: 9000 });
+  }
+  const { request } = await read(log);
+  expect(request.map(({ changes }) => changes?.[0].proof)).toEqual([undefined, "record", "hint", "record"]);
+});
