@@ -17,7 +17,12 @@ export async function readParquet(
 ): Promise<void> {
   const file: AsyncBuffer = {
     byteLength: size,
-    slice: (start, end = size) => new Uint8Array(slice(start, Math.min(end, size))).buffer,
+    slice(start, end = size) {
+      const read = (async () => new Uint8Array(slice(start, Math.min(end, size))).buffer)();
+      // A damaged footer may name an impossible range, which the library asks for ahead of time and then forgets.
+      read.catch(() => {});
+      return read;
+    },
   };
   const metadata = await parquetMetadataAsync(file).catch(() => {
     throw new Error("the Parquet file is cut off or damaged");

@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parquetWriteBuffer } from "hyparquet-writer";
+import { parquetMetadata } from "hyparquet";
+import { ByteWriter, parquetWriteBuffer } from "hyparquet-writer";
+import { writeMetadata } from "hyparquet-writer/src/metadata.js";
 import { describe, expect, test } from "vitest";
 import { exportRows } from "../../src/events/export-rows.js";
 import { readLogs } from "../../src/read-logs.js";
@@ -76,6 +78,23 @@ test("another program's Parquet file is unrelated, and a cut-off export gets a w
     unrelatedFiles: 1,
     problems: [{ message: "the Parquet file is cut off or damaged" }],
   });
+});
+
+test("a footer that names an impossible range costs only that group of rows", async () => {
+  const bytes = readFileSync(exported([folderWith({ log: claudeLog("s", 100) })], "parquet"));
+  const metadata = parquetMetadata(new Uint8Array(bytes).buffer);
+  Object.assign(metadata.row_groups[0].columns[0].meta_data, {
+    data_page_offset: undefined,
+    dictionary_page_offset: undefined,
+    total_compressed_size: undefined,
+  });
+  const footer = new ByteWriter();
+  writeMetadata(footer, metadata);
+  const body = bytes.subarray(0, -metadata.metadata_length - 8);
+  const damaged = Buffer.concat([body, new Uint8Array(footer.getBuffer()), Buffer.from("PAR1")]);
+  const { code, stdout, stderr } = traceview(["usage", folderWith({ damaged }), "--json"]);
+  expect([code, stderr]).toEqual([0, expect.stringContaining("rows 1 to 1 are damaged")]);
+  expect(JSON.parse(stdout).totals.requests).toBeGreaterThan(0);
 });
 
 test("a value that a later release added is read as the vaguest known one", async () => {
