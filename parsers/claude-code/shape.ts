@@ -1,7 +1,7 @@
 import type { SetupPart } from "../../src/events/vocabulary.js";
 import { isObject } from "../fields.js";
 import { mcpServer } from "../mcp.js";
-import { projectOf } from "../project.js";
+import { withoutPaths } from "../project.js";
 import type { Recorder } from "../recorder.js";
 import type { Shape } from "./records.js";
 
@@ -16,16 +16,12 @@ export function partsOfShape(
     system: blocks
       .filter((block) => !block.startsWith("x-anthropic-billing-header"))
       .flatMap((block) => block.split(/^(?=# )/m))
-      .map((text) => out.part({ source: "base", name: headingOf(text) ?? "introduction", text })),
+      .map((text) => out.part({ source: "base", name: headingOf(text), text })),
   };
 }
 
-/** A user's own heading may hold a path, which is cut down to its last part. */
-function headingOf(section: string): string | undefined {
-  return /^# (.{1,300})/
-    .exec(section)?.[1]
-    ?.replace(/(?<![\w.])(?:[a-z]:)?[\\/]\S+/gi, (path) => projectOf(path).project ?? "")
-    .slice(0, 60);
+function headingOf(section: string): string {
+  return withoutPaths(/^# (.{1,300})/.exec(section)?.[1] ?? "introduction").slice(0, 60);
 }
 
 function toolPart(out: Recorder, tool: unknown): SetupPart[] {

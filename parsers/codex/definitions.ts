@@ -1,7 +1,7 @@
 import type { SetupPart } from "../../src/events/vocabulary.js";
 import { isObject, type Text } from "../fields.js";
 import { mcpServer } from "../mcp.js";
-import { projectOf } from "../project.js";
+import { withoutPaths } from "../project.js";
 import type { PartText, Recorder } from "../recorder.js";
 import { Remembered } from "../remembered.js";
 import { toolName } from "./tool-names.js";
@@ -18,16 +18,12 @@ export function systemParts(out: Recorder, instructions: Text): SetupPart[] {
     instructions
       .text()
       .split(/^(?=# )/m)
-      .map((text) => out.part({ source: "base", name: headingOf(text) ?? "introduction", text }));
+      .map((text) => out.part({ source: "base", name: headingOf(text), text }));
   return remembered.of(out, instructions, split, "system");
 }
 
-/** A user's own heading may hold a path, which is cut down to its last part. */
-function headingOf(section: string): string | undefined {
-  return /^# (.{1,40})$/m
-    .exec(section)?.[1]
-    ?.replace(/(?<![\w.])(?:[a-z]:)?[\\/]\S+/gi, (path) => projectOf(path).project ?? "")
-    .trim();
+function headingOf(section: string): string {
+  return withoutPaths(/^# (.{1,40})$/m.exec(section)?.[1] ?? "introduction").trim();
 }
 
 /** The definitions of an `additional_tools` item. */

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { type Format, UnrelatedFile } from "../../parsers/format.js";
+import { withoutHome } from "../../parsers/project.js";
 import { Recorder } from "../../parsers/recorder.js";
 import { fingerprint } from "../events/fingerprint.js";
 import { KINDS } from "../events/kinds.js";
@@ -48,6 +49,7 @@ export async function parseFile(path: string, { formats, mods, texts, onPosition
     try {
       await format.parse(source, out);
       const label = labelRows(path, out);
+      hideHomeInModels(out);
       const threads = out.rows.thread.map(({ key }) => key);
       blocks = packRows(out.rows);
       summary = { label, format: format.name, threads, unknownRecords: [...out.unknownRecords.values()] };
@@ -66,4 +68,11 @@ function labelRows(path: string, { rows }: Recorder): string {
   for (const kind of KINDS) for (const row of rows[kind]) row.file ||= label;
   for (const request of rows.request) if (request.traceLine !== null) request.traceFile ??= label;
   return label;
+}
+
+/** A local server may name a model by the path of its file. */
+function hideHomeInModels({ rows }: Recorder): void {
+  for (const list of [rows.request, rows.inherited, rows.tally, rows.unlogged]) {
+    for (const row of list) row.model &&= withoutHome(row.model);
+  }
 }

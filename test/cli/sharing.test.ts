@@ -22,7 +22,7 @@ const claude = new ClaudeCodeLog({
   .reply({ write: 9900, calls: [["mcp__quince__peel"], ["Agent", { subagent_type: "quince-agent" }]] })
   .result()
   .result();
-const codex = new CodexLog({ cwd: "/Users/SECRET/quince-app" })
+const codex = new CodexLog({ cwd: "/Users/SECRET/quince-app", model: "/Users/SECRET/models/small.gguf" })
   .agentsFile("SECRET rules")
   .skills({ "quince-jam": "SECRET" })
   .prompt("SECRET prompt")
