@@ -46,9 +46,8 @@ export class Calls {
   /** Undefined for a call that was seen before. */
   made(block: CallBlock, line: Line, request: Request | undefined, step: Step): ToolCall | undefined {
     const { id = this.reader.keyOf(line), name = "unknown", input } = block;
-    // Some providers number the calls of each reply, as in `call_0` or `functions.Read:0`.
-    const numbered = !isUniqueId(id) || id.startsWith("functions.");
-    const key = numbered ? this.numberedKey(id, block, line, request) : this.calls.has(id) ? undefined : id;
+    if (isUniqueId(id) && this.calls.has(id)) return undefined;
+    const key = isUniqueId(id) ? id : this.numberedKey(id, block, request?.key ?? this.reader.keyOf(line));
     if (key === undefined) return undefined;
     const { out, mods } = this.reader;
     const row = out.add("tool", { key, name, group: groupOf(name), request: step.request?.key });
@@ -110,18 +109,11 @@ export class Calls {
     if (call) call.asked = true;
   }
 
-  /** Undefined for a call that its reply has made before. Copies in other files keep the uuid of its line. */
-  private numberedKey(
-    id: string,
-    { name, input }: CallBlock,
-    line: Line,
-    request: Request | undefined,
-  ): string | undefined {
-    const [lineKey, call] = [this.reader.keyOf(line), fingerprint(name + JSON.stringify(input?.json()))];
-    const identity = `${request?.key ?? lineKey} ${id} ${call}`;
-    if (this.numbered.has(identity)) return undefined;
-    this.numbered.add(identity);
-    const key = `${id}:${fingerprint(lineKey + call)}`;
+  /** Undefined for a call that its reply has made before. */
+  private numberedKey(id: string, { name, input }: CallBlock, reply: string): string | undefined {
+    const key = `${id}:${fingerprint(reply + name + JSON.stringify(input?.json()))}`;
+    if (this.numbered.has(key)) return undefined;
+    this.numbered.add(key);
     this.reader.hooks.callKeys.set(id, key);
     return key;
   }

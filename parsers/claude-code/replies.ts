@@ -29,7 +29,7 @@ export class Replies {
   private readonly passes = new Map<Request, Passes>();
   /** The first requests under ids that turned out to be reused, with the keys that they will get. */
   private readonly rekeyed = new Map<string, string>();
-  private readonly agentKeys = new Set<string>();
+  private readonly shortKeys = new Set<string>();
   /** Some gateways give no usage until a response's last line. */
   private unmetered: { id: string; calls: ToolCall[] } | undefined;
 
@@ -99,11 +99,8 @@ export class Replies {
     const lineKey = this.reader.keyOf(line);
     if (known?.trusted) this.rekeyed.set(known.row.key, ownKey(known.row.key, known.lineKey));
     const trusted = !known && isUniqueId(given);
-    const key = trusted
-      ? id
-      : isUniqueId(given)
-        ? ownKey(id, lineKey)
-        : this.shortKey(`${given}:${promptTokens}`, lineKey, step);
+    let key = id;
+    if (!trusted) key = isUniqueId(given) ? ownKey(id, lineKey) : this.shortKey(given, promptTokens, line, step);
     const row = this.open(key, line, usage, step);
     const reply = {
       row,
@@ -122,13 +119,17 @@ export class Replies {
   }
 
   /**
-   * A short id comes round again in other sessions. A fork's copy keeps its line's uuid, which tells it from those.
-   * Progress records leave out some of a subagent's lines, so there the agent's id does that.
+   * A short id comes round again in other sessions. A copy keeps its request id and its time, even under a new uuid,
+   * and either tells it from those. Progress records may lack a reply's first line, so there the agent's id does that.
+   * An id that is not spelled as a message's may be a mere label, and then only the line's uuid shows a copy.
    */
-  private shortKey(sized: string, lineKey: string, { strand: { row, agentId } }: Step): string {
-    const key = agentId !== undefined && row.purpose === "subagent" && row.origin === "log" && ownKey(sized, agentId);
-    if (!key || this.agentKeys.has(key)) return ownKey(sized, lineKey);
-    this.agentKeys.add(key);
+  private shortKey(id: string, promptTokens: number, line: AssistantLine, { strand: { row, agentId } }: Step): string {
+    const sized = `${id}:${promptTokens}`;
+    const inAgentLog = row.purpose === "subagent" && row.origin === "log";
+    const mark = line.requestId || (inAgentLog && agentId) || (id.startsWith("msg_") && line.timestamp);
+    const key = mark && ownKey(sized, String(mark));
+    if (!key || this.shortKeys.has(key)) return ownKey(sized, this.reader.keyOf(line));
+    this.shortKeys.add(key);
     return key;
   }
 

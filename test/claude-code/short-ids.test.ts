@@ -3,6 +3,7 @@ import { ClaudeCodeLog } from "../support/claude-code-log.js";
 import { pluck, predecessors, rowsOf } from "../support/rows.js";
 
 const READ = ["Read", { file_path: "menu.ts" }];
+const STARTS = { a: "2026-11-02T09:00:00Z", b: "2026-11-02T10:00:00Z" };
 
 /** A session behind a gateway that gives no request ids, numbers its replies from one and each reply's calls from zero. */
 function relayed(options = {}, { reply = (n) => `msg_${n}`, call = "call_0" } = {}) {
@@ -14,7 +15,7 @@ function relayed(options = {}, { reply = (n) => `msg_${n}`, call = "call_0" } = 
 }
 
 function worked(session, ids) {
-  const { answer } = relayed({ session }, ids);
+  const { answer } = relayed({ session, start: STARTS[session] }, ids);
   answer({ input: 5000, calls: [READ] }).result("one");
   answer({ input: 5100, calls: [READ] }).result("three");
   return answer({ input: 5200 });
@@ -49,6 +50,16 @@ describe("short ids", () => {
     expect(tool).toHaveLength(2);
   });
 
+  it.each([
+    ["its time", () => ({})],
+    ["its request id", (minute) => ({ requestId: "req_1", timestamp: `2026-11-02T09:0${minute}:00Z` })],
+  ])("count a copy under a new uuid once, by %s", async (_, fieldsAt) => {
+    const logOf = (session, minute) =>
+      relayed({ session }).log.reply({ calls: [READ], fields: { requestId: undefined, ...fieldsAt(minute) } }).records;
+    const { request, tool } = await rowsOf({ a: logOf("a", 1), b: logOf("b", 2) });
+    expect([request.length, tool.length]).toEqual([1, 1]);
+  });
+
   it("count a turn once when a resume writes it again with new uuids", async () => {
     const { log, answer } = relayed({ version: "1.0.128" });
     const prompt = log.leaf;
@@ -75,7 +86,7 @@ describe("short ids", () => {
 
   it("leave each call its own hook runs", async () => {
     const guarded = (session) => {
-      const { log, answer } = relayed({ session });
+      const { log, answer } = relayed({ session, start: STARTS[session] });
       for (const input of [5000, 5100]) {
         const data = { type: "hook_progress", hookEvent: "PreToolUse", command: "guard.sh" };
         answer({ input, calls: [READ] }).line("progress", { parentToolUseID: "call_0", data });
