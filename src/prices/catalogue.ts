@@ -22,13 +22,16 @@ const RUNS_LOCALLY = /ollama|lm-?studio|llama\.?-?cpp|vllm/i;
 /** What may follow a listed name without making it another model. */
 const RELEASE_SUFFIX = /^(\d{4}|[-@]?\d{8}|-\d{4}-\d\d-\d\d|-latest|-preview(-\d\d-\d+)?|-\d{3,4})?(-v\d+(:\d+)?)?$/;
 
+export const withoutWindow = (model: string): string => model.replace(/\[1m\]$/i, "");
+export const withoutVendor = (model: string): string => model.replace(/^(anthropic|openai|google)\//i, "");
+
 export function findListing(loggedName: string, provider: string | null): Listing | undefined {
   if (provider && RUNS_LOCALLY.test(provider)) return undefined;
-  const name = loggedName.toLowerCase().replace(/\[1m\]$/, "");
+  const name = withoutWindow(loggedName.toLowerCase());
   const attempts: [model: string, providerId?: string][] = [
     [name, provider ?? undefined],
     [name, /(^|\.)anthropic\.claude/.test(name) ? "aws" : undefined],
-    [name.replace(/^(anthropic|openai|google)\//, "")],
+    [withoutVendor(name)],
   ];
   for (const [model, providerId] of attempts) {
     const found = calcPrice({}, model, { providerId });

@@ -4,7 +4,7 @@ import { DAY_MS, HOUR_MS, startOf } from "../events/time.js";
 import type { Rates } from "../events/vocabulary.js";
 import { type Band, findListing, type Listing, PUBLISHED } from "./catalogue.js";
 import { perTokenRates, ratesFor, type Tariff } from "./tariff.js";
-import { entryFor, priceAt, type UserPrices, userBands } from "./user-prices.js";
+import { entryFor, priceAt, pricedAs, type UserPrices, userBands } from "./user-prices.js";
 
 /** Everything but the date and the prompt's size that decides a request's rates. */
 type Terms = Pick<Request, "model" | "provider" | "serviceTier" | "fastMode" | "region">;
@@ -60,10 +60,12 @@ export class PriceBook {
     return schedule(time ?? Date.parse(PUBLISHED));
   }
 
-  private schedule(terms: Terms): (time: number) => Tariff {
-    const logged = terms.model ?? UNKNOWN_MODEL;
-    const alias = entryFor(this.userPrices, logged);
-    const model = alias && "sameAs" in alias ? alias.sameAs : logged;
+  private schedule(asLogged: Terms): (time: number) => Tariff {
+    const logged = asLogged.model ?? UNKNOWN_MODEL;
+    const model = pricedAs(this.userPrices, logged);
+    // A borrowed price need not be one that the logged provider has, and a local one has none.
+    const terms =
+      model === logged || this.listing(model, asLogged.provider) ? asLogged : { ...asLogged, provider: null };
     const slotMs = this.listing(model, terms.provider)?.hourly ? HALF_HOUR_MS : DAY_MS;
     const fixedDay = this.fixedDay === null ? null : Date.parse(this.fixedDay);
     const tariffs = new Map<number, Tariff>();

@@ -1,5 +1,5 @@
 import { withoutReleaseDate } from "../events/model.js";
-import type { Band } from "./catalogue.js";
+import { type Band, withoutVendor, withoutWindow } from "./catalogue.js";
 import type { ListPrices } from "./tariff.js";
 
 /** The user's own prices, by model name. A list holds a model's prices from different days on. */
@@ -15,13 +15,23 @@ export interface UserPrice extends ListPrices {
   tiers?: Record<string, number>;
 }
 
-/** An entry also covers the model's dated releases. */
+/** An entry also covers the model's dated releases, and the other spellings that the built-in list takes. */
 export function entryFor(prices: UserPrices, model: string): UserPrices[string] | undefined {
   const names = Object.keys(prices);
   const named = (wanted: string): string | undefined =>
     names.find((name) => name.toLowerCase() === wanted.toLowerCase());
-  const name = named(model) ?? named(withoutReleaseDate(model));
+  const plain = withoutWindow(model);
+  const spellings = [model, plain, withoutVendor(plain)];
+  const name = spellings.flatMap((spelling) => named(spelling) ?? named(withoutReleaseDate(spelling)) ?? [])[0];
   return name === undefined ? undefined : prices[name];
+}
+
+/** The model at the end of a chain of `sameAs`. */
+export function pricedAs(prices: UserPrices, model: string, followed: object[] = []): string {
+  const entry = entryFor(prices, model);
+  return entry && "sameAs" in entry && !followed.includes(entry)
+    ? pricedAs(prices, entry.sameAs, [...followed, entry])
+    : model;
 }
 
 export function priceAt(entry: UserPrice | UserPrice[], time: number): UserPrice | undefined {

@@ -158,6 +158,21 @@ describe("a price file", () => {
     expect(cost({ ...request, model: "reviewer" }, book)).toBeCloseTo(10);
   });
 
+  test("lends a listed price to a model that runs locally", () => {
+    const book = bookOf({ house: { sameAs: "gpt-6.1-sol" } });
+    expect(cost({ model: "house", provider: "ollama", outputTokens: MILLION }, book)).toBeCloseTo(10);
+  });
+
+  test("follows one `sameAs` to the next, and gives a circle no price", () => {
+    const book = bookOf({ a: { sameAs: "b" }, b: { sameAs: "gpt-6.1-sol" }, c: { sameAs: "d" }, d: { sameAs: "c" } });
+    expect(cost({ model: "a", outputTokens: MILLION }, book)).toBeCloseTo(10);
+    expect(cost({ model: "c", outputTokens: MILLION }, book)).toBeNull();
+  });
+
+  test.each(["claude-opus-4-6[1m]", "anthropic/claude-opus-4-6"])("covers %s, as the list does", (model) => {
+    expect(cost({ model, outputTokens: MILLION }, bookOf({ "claude-opus-4-6": rates }))).toBeCloseTo(8);
+  });
+
   test("names the entry and field of a fault", () => {
     expect(() => bookOf({ house: { ...rates, input: null } })).toThrow(
       /prices\.json: models\.house\.input: expected number/,
