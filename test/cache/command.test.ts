@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { auditCache } from "../../src/analysis/cache/cache.js";
+import { checkGate, parseGate } from "../../src/analysis/cache/gates.js";
+import { analyze } from "../../src/analysis/overview/analyze.js";
 import { ClaudeCodeLog } from "../support/claude-code-log.js";
 import { traceview, traceviewJson } from "../support/cli.js";
 import { CodexLog } from "../support/codex-log.js";
@@ -65,6 +67,63 @@ test.each([
   // Two writes at $3.75 a million, against one at $6 and a read at $0.30.
   const prices = { fiveMinutesUsd: 0.75, oneHourUsd: 0.63, cheaper: "1h", differenceUsd: 0.12 };
   expect(auditCache(await logsOf([paused(lifetime)])).whatIf).toMatchObject({ ...prices, paidUsd, savingUsd });
+});
+
+describe("a replay", () => {
+  const whatIf = async (logs, options) => auditCache(await logsOf(logs, options)).whatIf;
+
+  test("falls to what the first request read, even when a filter leaves that out", async () => {
+    const log = new ClaudeCodeLog({ lifetime: "1h", start: "2026-11-02T23:55:00Z" })
+      .prompt("A")
+      .reply({ read: 20_000, write: 80_000 })
+      .wait(600)
+      .prompt("B")
+      .reply({ input: 0, output: 0, read: 100_000 });
+    // 20,000 tokens read at $0.30 a million, and 80,000 written at $3.75.
+    expect((await whatIf([log], { since: "2026-11-03" })).fiveMinutesUsd).toBe(0.306);
+  });
+
+  test("sees no pause where a session that a filter leaves out renewed the prefix", async () => {
+    const log = new ClaudeCodeLog({ lifetime: "1h" }).prompt("A").reply({ write: 100_000 });
+    const fork = log.fork("fork");
+    for (let turn = 0; turn < 3; turn++) log.wait(200).prompt("On").reply({ read: 100_000 });
+    fork.wait(620).prompt("Aside").reply({ input: 0, output: 0, read: 100_000 });
+    expect(await whatIf([log, fork], { session: ["fork"] })).toMatchObject({ gapsBetween: 0, fiveMinutesUsd: 0.03 });
+  });
+
+  test("starts from the lifetime that --cache-ttl gives", async () => {
+    const log = paused("1h");
+    for (const { message } of log.records) delete message.usage?.cache_creation;
+    expect((await whatIf([log], { cacheTtl: "1h" })).fiveMinutesUsd).toBe(0.75);
+  });
+});
+
+test("first requests that could not have been cached are in no count of cold ones", async () => {
+  const opened = (session, usage) => new ClaudeCodeLog({ session }).prompt("A").reply(usage);
+  const audit = auditCache(
+    await logsOf([opened("cold", { write: 9000 }), opened("short", { input: 500 }), opened("off", { input: 3000 })]),
+  );
+  expect(audit.firstRequests).toEqual({ requests: 1, cold: 1 });
+  expect(audit.coldGroups).toMatchObject([{ requests: 1, cold: 1 }]);
+});
+
+test("a changed prefix is no headline when most of its cold starts had another reason", async () => {
+  const run = (minute, tool) =>
+    new CodexLog({ start: Date.UTC(2026, 10, 2, 9, minute), tools: [tool] }).prompt().reply({ input: 15_000 });
+  const topics = async (...logs) => analyze(await logsOf(logs)).headlines.map(({ topic }) => topic);
+  const changed = [run(0, "exec_command"), run(1, "update_plan")];
+  expect(await topics(...changed)).toContain("changed-prefix");
+  expect(await topics(...changed, run(120, "update_plan"), run(240, "update_plan"))).not.toContain("changed-prefix");
+});
+
+test.each(["cold=0", "waste=100"])("the limit %s fails on logs that hold only sums of requests", async (limit) => {
+  const records = [
+    { type: "thread.started", thread_id: "thread-1" },
+    { type: "turn.started" },
+    { type: "turn.completed", usage: { input_tokens: 900_000, cached_input_tokens: 1000, output_tokens: 50 } },
+  ];
+  const audit = auditCache(await logsOf([{ records }]));
+  expect(checkGate(parseGate(limit), audit)).toMatchObject({ value: null, passed: false });
 });
 
 test.each([

@@ -131,6 +131,44 @@ describe("naming its cause", () => {
     expect((await last([log.prompt("Back").reply({ write: 50_500 })])).missCause).toBe("unknown");
   });
 
+  test("a branch renews the prefix even when a later one was dropped at once", async () => {
+    const log = claude();
+    const fork = log.leaf;
+    const longer = log.prompt("On").reply({ read: 50_000, write: 100 }).leaf;
+    log.leaf = fork;
+    log.prompt("Aside").reply({ read: 50_000, write: 100 });
+    log.leaf = longer;
+    for (const read of [50_100, 50_200, 50_300]) log.wait(200).prompt("On").reply({ read, write: 100 });
+    log.leaf = fork;
+    expect((await last([log.prompt("Back").reply({ write: 50_500 })])).miss.gapMs).toBe(2000);
+  });
+
+  test("work after a compaction does not renew the history that it replaced", async () => {
+    const log = claude();
+    const fork = log.leaf;
+    log.compact(50_000).reply({ read: 8000, write: 5000 });
+    for (const read of [13_000, 13_100, 13_200]) log.wait(200).prompt("On").reply({ read, write: 100 });
+    log.leaf = fork;
+    expect((await last([log.prompt("Back").reply({ read: 8000, write: 42_500 })])).missCause).toBe("idle-expired");
+  });
+
+  test("a read of the shared prefix after a pause does not show that the thread's cache outlived it", async () => {
+    const earliest = new CodexLog({ start: "2026-11-01T09:00:00Z" }).prompt().reply({ input: 13_000 });
+    const log = new CodexLog().prompt().reply({ input: 13_000, cached: 12_160 }).end();
+    log.wait(7200).prompt().reply({ input: 50_000, cached: 12_160 }).end();
+    log.wait(3600).prompt().reply({ input: 51_000, cached: 12_160 });
+    expect((await last([earliest, log])).missCause).toBe("idle-expired");
+  });
+
+  test("two dated releases of a model are two models", async () => {
+    const switched = (model) => {
+      const log = claude({ model: "claude-3-5-sonnet-20240620" });
+      return last([Object.assign(log, { model }).prompt("On").reply({ write: 51_000 })]);
+    };
+    expect((await switched("claude-3-5-sonnet-20241022")).missCause).toBe("model-changed");
+    expect((await switched("claude-3-5-sonnet")).miss.ruledOut).toContain("model");
+  });
+
   test("a fork's first miss is not an eviction in mid-turn", async () => {
     const parent = codex();
     expect((await last([parent, parent.fork().turn().reply({ input: 51_000 })])).missCause).toBe("unknown");
@@ -182,6 +220,19 @@ describe("naming its cause", () => {
       last([codex({ model }).end().prompt("Harder", { effort: "high" }).reply({ input: 51_000 })]);
     expect(await raised("gpt-5.5")).toMatchObject({ missCause: "settings-changed", missConfidence: "confirmed" });
     expect(await raised("gpt-6.1-sol")).toMatchObject({ missCause: "settings-changed", missConfidence: "likely" });
+  });
+
+  test("a change of effort is not confirmed for a provider whose cache rules are not known", async () => {
+    const raised = (seconds) =>
+      last([
+        codex({ model: "house-coder" })
+          .end()
+          .wait(seconds)
+          .prompt("Harder", { effort: "high" })
+          .reply({ input: 51_000 }),
+      ]);
+    expect(await raised(1)).toMatchObject({ missCause: "settings-changed", missConfidence: "likely" });
+    expect((await raised(86_400)).missCause).toBe("idle-expired");
   });
 
   test("a logged change that lost nothing is no miss", async () => {
@@ -262,6 +313,36 @@ describe("first requests", () => {
       "cold-start",
       ...Array(3).fill("tools-changed"),
     ]);
+  });
+
+  describe("beside a session that changed its tools an hour ago", () => {
+    const opened = (name, minute, tool) =>
+      new ClaudeCodeLog({ session: name, start: Date.UTC(2026, 10, 2, 9, minute) })
+        .prompt("A")
+        .send({ tools: [{ name: tool }], messages: [name] })
+        .reply({ write: 15_000 });
+    const changed = opened("a", 0, "Read");
+    for (let turn = 0; turn < 30; turn++) {
+      changed.wait(120).prompt("On");
+      changed.send({ tools: [{ name: "Grep" }], messages: ["a"] }).reply(turn ? { read: 15_000 } : { write: 15_000 });
+    }
+
+    test.each([
+      ["Read", "expired"],
+      ["Grep", "unexplained"],
+      ["Glob", "first-seen"],
+    ])("one that opens with %s is a cold start: %s", async (tool, start) => {
+      expect((await last([changed, opened("b", 62, tool)])).miss.evidence).toEqual({ type: "cold", start });
+    });
+  });
+
+  test("a prefix that an earlier version sent is not new", async () => {
+    const upgraded = { meta: { cli_version: "0.178.0" } };
+    const other = run(1, 0, { tools: ["update_plan"], ...upgraded });
+    expect((await last([run(0, 0), other, run(2, 0, upgraded)])).miss.evidence).toEqual({
+      type: "cold",
+      start: "unexplained",
+    });
   });
 
   test("a prefix that had expired is not blamed on another project's", async () => {

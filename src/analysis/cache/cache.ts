@@ -5,6 +5,7 @@ import { uncachedTokens } from "../../prices/cost.js";
 import { type BlindSpot, findBlindSpots } from "../blind-spots.js";
 import { type Coverage, coverageOf } from "../coverage.js";
 import type { Logs } from "../logs.js";
+import { couldStartCold } from "../misses/prefixes.js";
 import { Breakdown, type Totals } from "../totals.js";
 import { type ColdGroup, findColdGroups } from "./cold-starts.js";
 import { type Miss, type MissSummary, missesOf, summariseMisses } from "./summary.js";
@@ -57,7 +58,7 @@ export function auditCache(logs: Logs): CacheAudit {
   const totals = new Breakdown(events, { harness: ({ harness }) => harness }).total();
   const missOf = missesOf(events);
   const missed = requests.filter(({ missCause }) => missCause !== null);
-  const firsts = requests.filter(({ first, summed, reportsCache }) => first && !summed && reportsCache);
+  const firsts = requests.filter(couldStartCold);
   const unexplained = new Set(missed.filter(({ missCause }) => missCause === "unknown").map(({ thread }) => thread));
   const listed = (request: Request, index: number): CachedRequest => {
     const { thread, purpose, model, promptTokens, cacheReadTokens, cacheWriteTokens, costUsd, time } = request;

@@ -4,9 +4,8 @@ import type { Request } from "../../events/kinds.js";
 import type { ColdStart, SetupDifference } from "../../events/miss.js";
 import type { EventTable } from "../../events/table.js";
 import type { Purpose } from "../../events/vocabulary.js";
-import { isConversation } from "../misses/continuations.js";
 import { compareSection, type PrefixSection } from "../misses/differences.js";
-import { isJudgedFirst, peersKey } from "../misses/prefixes.js";
+import { couldStartCold, peersKey } from "../misses/prefixes.js";
 import { costOf, share } from "../totals.js";
 
 /** First requests with one version and one prefix fingerprint. */
@@ -41,7 +40,7 @@ const warmCount = (requests: Request[]): number => requests.filter(({ cacheReadT
 
 /** Those with a changed prefix come first, and then the dearest. */
 export function findColdGroups(events: EventTable, totalUsd: number | null): ColdGroup[] {
-  const firsts = events.rows.request.filter((request) => isJudgedFirst(request) && isConversation(request));
+  const firsts = events.rows.request.filter(couldStartCold);
   return groups(
     firsts,
     (request) => peersKey(events, request),

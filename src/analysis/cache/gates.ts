@@ -40,8 +40,13 @@ export function checkGate(gate: Gate, audit: CacheAudit): GateResult {
   };
 }
 
-function measure({ measure, isShare }: Gate, { firstRequests, waste, totals, misses }: CacheAudit): number | null {
+function measure(
+  { measure, isShare }: Gate,
+  { firstRequests, waste, totals, misses, coverage }: CacheAudit,
+): number | null {
   if (measure === "hit-rate" || totals.hitRate === null) return totals.hitRate;
+  // A sum of requests is never judged.
+  if (coverage.summedRequests === totals.requests) return null;
   if (measure === "cold") return isShare ? firstRequests.cold / (firstRequests.requests || 1) : firstRequests.cold;
   if (misses.some(({ missUsd, cause }) => missUsd === null && isWaste(cause))) return null;
   return isShare && waste.requests ? waste.share : waste.missUsd;

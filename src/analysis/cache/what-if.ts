@@ -1,10 +1,10 @@
 import type { Request } from "../../events/kinds.js";
 import { familyOf } from "../../events/model.js";
 import type { EventTable } from "../../events/table.js";
-import { HOUR_MS, MINUTE_MS } from "../../events/time.js";
+import { HOUR_MS } from "../../events/time.js";
 import type { Rates } from "../../events/vocabulary.js";
-import { cachedTokens, lifetimeOf } from "../misses/cache-rules.js";
-import { continuationsIn } from "../misses/continuations.js";
+import { cachedTokens } from "../misses/cache-rules.js";
+import { type Pause, pauseBefore, SHORT_LIFETIME_MS } from "../misses/pauses.js";
 import { roundUsd, share } from "../totals.js";
 
 /** The priced Anthropic requests that used the cache, replayed with their real gaps under each lifetime. */
@@ -23,30 +23,15 @@ export interface LifetimeWhatIf {
   gapsBetween: number;
 }
 
-const SHORT_MS = 5 * MINUTE_MS;
-
 export function replayLifetimes(events: EventTable): LifetimeWhatIf | null {
   const requests = events.rows.request.filter(
     (request) => request.rates && !request.summed && familyOf(request.model) === "anthropic" && cachedTokens(request),
   );
   if (!requests.length) return null;
-  const pauses = new Map<Request, Pause>();
-  const floors = new Map(
-    requests.filter(({ first }) => first).map(({ thread, cacheReadTokens }) => [thread, cacheReadTokens]),
-  );
-  for (const { request, previous, gapMs } of continuationsIn(events)) {
-    if (gapMs === null || gapMs <= SHORT_MS || familyOf(request.model) !== "anthropic") continue;
-    pauses.set(request, {
-      gapMs,
-      lifetimeMs: lifetimeOf(previous, events, null).ms,
-      floorTokens: floors.get(request.thread) ?? 0,
-    });
-  }
-
   let [paidUsd, fiveMinutesUsd, oneHourUsd, gapsBetween] = [0, 0, 0, 0];
   for (const request of requests) {
     const rates = request.rates as Rates;
-    const pause = pauses.get(request);
+    const pause = pauseBefore(request);
     const unaffectedUsd = (request.costUsd ?? 0) - (request.cacheReadUsd ?? 0) - (request.cacheWriteUsd ?? 0);
     const usdUnder = (lifetimeMs: number, writeRate: number): number => {
       const read = pause ? readUnder(request, pause, lifetimeMs) : request.cacheReadTokens;
@@ -57,7 +42,7 @@ export function replayLifetimes(events: EventTable): LifetimeWhatIf | null {
       );
     };
     paidUsd += request.costUsd ?? 0;
-    fiveMinutesUsd += usdUnder(SHORT_MS, rates.cacheWrite);
+    fiveMinutesUsd += usdUnder(SHORT_LIFETIME_MS, rates.cacheWrite);
     oneHourUsd += usdUnder(HOUR_MS, rates.cacheWriteLong);
     if (pause && pause.gapMs <= HOUR_MS) gapsBetween++;
   }
@@ -73,13 +58,6 @@ export function replayLifetimes(events: EventTable): LifetimeWhatIf | null {
     savingShare: share(savingUsd, paidUsd),
     gapsBetween,
   };
-}
-
-interface Pause {
-  gapMs: number;
-  lifetimeMs: number;
-  /** What other sessions kept warm, going by what this thread's first request read. */
-  floorTokens: number;
 }
 
 /** Only a pause that one lifetime survives and the other does not changes what is read. */

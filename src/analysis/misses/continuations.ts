@@ -1,8 +1,9 @@
 import type { Request } from "../../events/kinds.js";
 import { type EventTable, slotOf } from "../../events/table.js";
 import { endTogether, startOf } from "../../events/time.js";
-import type { Purpose } from "../../events/vocabulary.js";
+import { isCompaction, type Purpose } from "../../events/vocabulary.js";
 import { cachedTokens, gapBetween } from "./cache-rules.js";
+import { compareSection } from "./differences.js";
 
 /** A call aside has a prompt of its own making, so nothing says what it should have read. */
 const CONVERSATION = new Set<Purpose>(["main", "subagent", "guardian", "review", "warmup"]);
@@ -20,23 +21,15 @@ export interface Continuation {
   shortfall: number;
 }
 
-const found = new WeakMap<EventTable, Continuation[]>();
-
 /** Each request of a conversation that continues another, in time order. */
-export function continuationsIn(events: EventTable): readonly Continuation[] {
-  const continuations = found.get(events) ?? findContinuations(events);
-  found.set(events, continuations);
-  return continuations;
-}
-
-function findContinuations(events: EventTable): Continuation[] {
+export function continuationsIn(events: EventTable): Continuation[] {
   const continuations: Continuation[] = [];
-  const renewals = events.slots<Request | undefined>(undefined);
+  const renewals = new Renewals(events);
   for (const request of events.rows.request) {
     const previous = events.previousOf(request);
     if (!previous || previous === request) continue;
-    const lastUse = lastUseOf(previous, request, renewals);
-    if (request.model === previous.model) renewals[slotOf(previous)] = request;
+    const lastUse = renewals.lastUse(previous, request);
+    renewals.add(previous, request);
     if (!isConversation(request) || !request.reportsCache || previous.summed) continue;
     const shortfall = Math.min(cachedTokens(previous), request.promptTokens) - request.cacheReadTokens;
     const timed = !isRestamped(request, previous) && !isRestamped(previous, events.previousOf(previous));
@@ -45,15 +38,48 @@ function findContinuations(events: EventTable): Continuation[] {
   return continuations;
 }
 
-/** Whatever went on from a request on another branch sent its prefix again. */
-function lastUseOf(previous: Request, request: Request, renewals: (Request | undefined)[]): Request {
-  let last = previous;
-  for (let steps = 0; steps < renewals.length; steps++) {
-    const next = renewals[slotOf(last)];
-    if (!next || next === previous || (startOf(next) ?? 0) > (startOf(request) ?? 0)) break;
-    last = next;
+/** Of the branches that leave one request, how many are followed besides the newest. */
+const OLDER_BRANCHES_FOLLOWED = 8;
+
+/** Whatever went on from a request, on any branch, sent its prefix again. */
+class Renewals {
+  private readonly newest: (Request | undefined)[];
+  private readonly older = new Map<Request, Request[]>();
+
+  constructor(private readonly events: EventTable) {
+    this.newest = events.slots<Request | undefined>(undefined);
   }
-  return last;
+
+  add(previous: Request, request: Request): void {
+    if (!this.resends(previous, request)) return;
+    const sibling = this.newest[slotOf(previous)];
+    if (sibling)
+      this.older.set(previous, [...(this.older.get(previous) ?? []), sibling].slice(-OLDER_BRANCHES_FOLLOWED));
+    this.newest[slotOf(previous)] = request;
+  }
+
+  /** The last to have started, of `previous` and what had gone on from it when `request` started. */
+  lastUse(previous: Request, request: Request): Request {
+    if (!this.newest[slotOf(previous)]) return previous;
+    const start = startOf(request) ?? 0;
+    let last = previous;
+    const uses = [previous];
+    for (const use of uses) {
+      if ((startOf(use) ?? 0) >= (startOf(last) ?? 0)) last = use;
+      for (const next of [this.newest[slotOf(use)], ...(this.older.get(use) ?? [])]) {
+        if (next && next !== previous && (startOf(next) ?? 0) <= start) uses.push(next);
+      }
+    }
+    return last;
+  }
+
+  private resends(previous: Request, request: Request): boolean {
+    if (request.model !== previous.model || request.changes?.some(isCompaction)) return false;
+    if (request.toolsHash === previous.toolsHash && request.systemHash === previous.systemHash) return true;
+    return (["tools", "system"] as const).every(
+      (section) => typeof compareSection(this.events, section, previous, request) !== "object",
+    );
+  }
 }
 
 function isRestamped(request: Request, previous: Request | undefined): boolean {

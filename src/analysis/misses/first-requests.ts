@@ -1,12 +1,20 @@
-import { greatest } from "d3-array";
+import { group } from "d3-array";
 import type { Request } from "../../events/kinds.js";
+import { valueAt } from "../../events/maps.js";
 import type { ColdStart, Evidence, Lifetime } from "../../events/miss.js";
 import { familyOf } from "../../events/model.js";
 import type { EventTable } from "../../events/table.js";
-import { startOf } from "../../events/time.js";
 import { cachedTokens, gapBetween, noiseTokens } from "./cache-rules.js";
 import { compareSection } from "./differences.js";
-import { estimatePrefixTokens, lastUse, type Peers, type Prefix, type Prefixes, recentBefore } from "./prefixes.js";
+import {
+  estimatePrefixTokens,
+  lastUse,
+  type Peers,
+  type Prefix,
+  type Prefixes,
+  recentBefore,
+  startedInParallel,
+} from "./prefixes.js";
 import { CAUSE_OF, type Diagnosis } from "./rules.js";
 
 export interface FirstMiss extends Diagnosis {
@@ -28,11 +36,17 @@ interface WarmPrefix {
   shared: boolean;
 }
 
+interface WarmPrefixes {
+  all: Set<Prefix>;
+  /** Most used first. */
+  byVersion: Map<string | null | undefined, WarmPrefix[]>;
+}
+
 const isWarm = (request: Request): boolean => request.cacheReadTokens > 0;
 
 /** Judges the requests that open a conversation, which have no predecessor, against other sessions. */
 export class FirstRequests {
-  private readonly warm = new Map<Peers, WarmPrefix[]>();
+  private readonly warm = new Map<Peers, WarmPrefixes>();
 
   constructor(
     private readonly events: EventTable,
@@ -42,7 +56,7 @@ export class FirstRequests {
 
   judge(request: Request): FirstMiss | undefined {
     const own = this.prefixes.of(request);
-    if (!own || !cachedTokens(request)) return undefined;
+    if (!own) return undefined;
     const usual = this.usualFirst(request, own);
     const estimate = estimatePrefixTokens(this.events, request);
     const cacheable = Math.min(cachedTokens(request), estimate ?? Number.POSITIVE_INFINITY);
@@ -110,10 +124,7 @@ export class FirstRequests {
 
   private coldStart(request: Request, own: Prefix, use: Request | undefined): ColdStart {
     if (this.isLive(own, request)) return "unexplained";
-    const start = startOf(request) ?? 0;
-    const overlaps = (other: Request): boolean =>
-      other !== request && (startOf(other) ?? 0) <= start && start < (other.time ?? 0);
-    if (own.firsts.some(overlaps)) return "parallel";
+    if (startedInParallel(own, request)) return "parallel";
     return use ? "expired" : "first-seen";
   }
 
@@ -139,27 +150,27 @@ export class FirstRequests {
 
   /** The most used reliably warm prefix of this version, unless a pause would have cooled it as well. */
   private warmPrefix(request: Request, own: Prefix): Prefix | undefined {
-    const warm = this.warmPrefixes(own.peers);
-    if (warm.some(({ prefix }) => prefix === own)) return undefined;
+    const { all, byVersion } = this.warmPrefixes(own.peers);
+    if (all.has(own)) return undefined;
     const isOwnLive = this.isLive(own, request);
-    const candidates = warm.filter(
-      ({ prefix, shared }) =>
-        prefix.firsts[0]?.version === request.version && (shared || isOwnLive || this.isLive(prefix, request)),
-    );
-    return greatest(candidates, ({ prefix }) => prefix.firsts.length)?.prefix;
+    return byVersion
+      .get(request.version)
+      ?.find(({ prefix, shared }) => shared || isOwnLive || this.isLive(prefix, request))?.prefix;
   }
 
-  private warmPrefixes(peers: Peers): WarmPrefix[] {
-    let found = this.warm.get(peers);
-    if (!found) {
-      found = peers.prefixes.flatMap((prefix) => {
+  private warmPrefixes(peers: Peers): WarmPrefixes {
+    return valueAt(this.warm, peers, () => {
+      const found = peers.prefixes.flatMap((prefix) => {
         const warm = prefix.firsts.filter(isWarm);
         const enough = familyOf(warm[0]?.model ?? null) === "openai" ? 1 : ESTABLISHING_REQUESTS;
         if (warm.length < Math.max(enough, RELIABLY_WARM * prefix.firsts.length)) return [];
         return { prefix, shared: warm.filter((first) => !this.isLive(prefix, first)).length >= enough };
       });
-      this.warm.set(peers, found);
-    }
-    return found;
+      found.sort((a, b) => b.prefix.firsts.length - a.prefix.firsts.length);
+      return {
+        all: new Set(found.map(({ prefix }) => prefix)),
+        byVersion: group(found, ({ prefix }) => prefix.firsts[0]?.version),
+      };
+    });
   }
 }

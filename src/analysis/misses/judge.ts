@@ -4,11 +4,12 @@ import type { EventTable } from "../../events/table.js";
 import { isCompaction } from "../../events/vocabulary.js";
 import { stretchUsd } from "../../prices/cost.js";
 import { lifetimeOf, noiseTokens } from "./cache-rules.js";
-import { type Continuation, continuationsIn, isConversation } from "./continuations.js";
+import { type Continuation, continuationsIn } from "./continuations.js";
 import { type Comparison, compareSection, compareSettings, MessageLists } from "./differences.js";
 import { FirstRequests } from "./first-requests.js";
 import { Floors } from "./floor.js";
-import { Prefixes } from "./prefixes.js";
+import { notePauses } from "./pauses.js";
+import { couldStartCold, Prefixes } from "./prefixes.js";
 import { markCacheReporting } from "./reporting.js";
 import { type Case, type Diagnosis, diagnose, sameModel } from "./rules.js";
 
@@ -19,13 +20,15 @@ type Context = Pick<MissDetail, "comparedWith" | "ruledOut" | "unseen" | "gapMs"
 export function judgeMisses(events: EventTable, assumedLifetimeMs: number | null): void {
   markCacheReporting(events);
   const prefixes = new Prefixes(events);
-  const { losses, longestSurvivedGaps } = findLosses(events, prefixes);
+  const continuations = continuationsIn(events);
+  const { losses, longestSurvivedGaps } = findLosses(continuations, prefixes);
   const floors = new Floors(
     events,
     prefixes,
     losses.map(({ request }) => request),
   );
   const lifetime = (request: Request): Lifetime => lifetimeOf(request, events, assumedLifetimeMs);
+  notePauses(continuations, prefixes, (request) => lifetime(request).ms);
 
   const record = (request: Request, missTokens: number, diagnosis: Diagnosis, context: Context): void => {
     const { rates, cacheReadTokens } = request;
@@ -69,7 +72,7 @@ export function judgeMisses(events: EventTable, assumedLifetimeMs: number | null
   }
 
   const firstRequests = new FirstRequests(events, prefixes, lifetime);
-  for (const request of prefixes.peers.flatMap(({ firsts }) => firsts).filter(isConversation)) {
+  for (const request of prefixes.peers.flatMap(({ firsts }) => firsts).filter(couldStartCold)) {
     const miss = firstRequests.judge(request);
     if (!miss) continue;
     const { comparedWith, gapMs } = miss;
@@ -82,17 +85,17 @@ export function judgeMisses(events: EventTable, assumedLifetimeMs: number | null
 }
 
 function findLosses(
-  events: EventTable,
+  continuations: Continuation[],
   prefixes: Prefixes,
 ): { losses: Continuation[]; longestSurvivedGaps: Map<string, number> } {
   const losses: Continuation[] = [];
   const longestSurvivedGaps = new Map<string, number>();
-  for (const continuation of continuationsIn(events)) {
+  for (const continuation of continuations) {
     const { request, gapMs, shortfall } = continuation;
     if (shortfall > noiseTokens(request)) losses.push(continuation);
     else if (gapMs !== null && gapMs > (longestSurvivedGaps.get(request.thread) ?? SHORT_GAP_MS)) {
       // Other sessions keep the floor warm, so only a read beyond it shows that this thread's own entry survived.
-      const floor = prefixes.of(request)?.firsts[0]?.cacheReadTokens ?? 0;
+      const floor = prefixes.of(request)?.largestFirstRead ?? 0;
       if (request.cacheReadTokens > floor + noiseTokens(request)) longestSurvivedGaps.set(request.thread, gapMs);
     }
   }

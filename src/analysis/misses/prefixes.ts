@@ -1,16 +1,21 @@
 import { bisector } from "d3-array";
 import type { Request } from "../../events/kinds.js";
+import { valueAt } from "../../events/maps.js";
 import { familyOf } from "../../events/model.js";
 import type { EventTable } from "../../events/table.js";
 import { startOf } from "../../events/time.js";
-import { SHORTEST_CACHED_PROMPT } from "./cache-rules.js";
+import { cachedTokens, SHORTEST_CACHED_PROMPT } from "./cache-rules.js";
+import { isConversation } from "./continuations.js";
 
 /** The threads that start with the same tools and system prompt, as far as the logs can tell. */
 export interface Prefix {
   /** Shared by the prefixes that it makes sense to compare: one harness, model and kind of thread. */
   peers: Peers;
   firsts: Request[];
-  /** Every request of its threads, in time order. Each one renews the prefix. */
+  largestFirstRead: number;
+  /** The longest that one of `firsts` took. */
+  longestFirstMs: number;
+  /** Every request that sent it, in time order. Each one renews it. */
   uses: Request[];
 }
 
@@ -21,8 +26,13 @@ export interface Peers {
 }
 
 /** Whether a request opens a conversation with a prompt that could have been cached. */
-export function isJudgedFirst(request: Request): boolean {
+function isJudgedFirst(request: Request): boolean {
   return !!request.first && !request.summed && !!request.reportsCache && request.promptTokens >= SHORTEST_CACHED_PROMPT;
+}
+
+/** Whether a first request is judged as warm or cold. Anthropic reports when it cached nothing, and so nothing was lost. */
+export function couldStartCold(request: Request): boolean {
+  return isJudgedFirst(request) && isConversation(request) && cachedTokens(request) > 0;
 }
 
 /** First requests can be compared when this is equal. */
@@ -34,6 +44,35 @@ export function peersKey(events: EventTable, request: Request): string {
   return [harness, model, ...(likeMain ? [] : [purpose, agent])].join("\n");
 }
 
+/** Requests are taken to start with the same text when this is equal. */
+function textKey(events: EventTable, request: Request): string {
+  const { version, toolsHash, systemHash, project } = request;
+  return [
+    peersKey(events, request),
+    toolsHash,
+    systemHash,
+    toolsHash === null || systemHash === null ? version : "",
+    // Without the text, the project is the best sign of which servers and settings were loaded.
+    toolsHash === null && systemHash === null ? project : "",
+  ].join("\n");
+}
+
+/** The prefix that a thread has sent since the request `by`. */
+interface Sent {
+  by: Request;
+  uses: Request[];
+}
+
+function sendsAnother(before: Request, after: Request): boolean {
+  if (after.model !== before.model || after.version !== before.version) return true;
+  if (after.toolsHash === before.toolsHash && after.systemHash === before.systemHash) return false;
+  // A trace and a log spell one prompt differently, and text that is not logged may be the same.
+  return (
+    (before.traceFile === null) === (after.traceFile === null) &&
+    (["toolsHash", "systemHash"] as const).some((name) => after[name] !== null && after[name] !== before[name])
+  );
+}
+
 /** Groups first requests by harness, model, version and fingerprint. */
 export class Prefixes {
   readonly peers: Peers[];
@@ -43,30 +82,30 @@ export class Prefixes {
   constructor(events: EventTable) {
     const peersByKey = new Map<string, Peers>();
     const prefixesByKey = new Map<string, Prefix>();
+    const usesByKey = new Map<string, Request[]>();
+    const sentBy = (by: Request): Sent => ({ by, uses: valueAt(usesByKey, textKey(events, by), () => []) });
+    const sentInThread = new Map<string, Sent>();
     for (const request of events.rows.request) {
-      if (isJudgedFirst(request)) {
-        const { version, toolsHash, systemHash } = request;
-        const kind = peersKey(events, request);
-        // Without the text, the project is the best sign of which servers and settings were loaded.
-        const key = [
-          kind,
-          version,
-          toolsHash,
-          systemHash,
-          toolsHash === null && systemHash === null ? request.project : "",
-        ].join("\n");
-        const peers = peersByKey.get(kind) ?? { prefixes: [], firsts: [] };
-        const prefix = prefixesByKey.get(key) ?? { peers, firsts: [], uses: [] };
-        if (!prefix.firsts.length) peers.prefixes.push(prefix);
-        peersByKey.set(kind, peers);
-        prefixesByKey.set(key, prefix);
-        peers.firsts.push(request);
-        prefix.firsts.push(request);
-        this.byFirst.set(request, prefix);
-        this.byThread.set(request.thread, prefix);
+      const isFirst = isJudgedFirst(request);
+      let sent = sentInThread.get(request.thread);
+      if (isFirst || ((!sent || sendsAnother(sent.by, request)) && isConversation(request))) {
+        sent = sentBy(request);
+        sentInThread.set(request.thread, sent);
       }
-      const prefix = this.byThread.get(request.thread);
-      if (prefix && request.time !== null && request.model === prefix.firsts[0]?.model) prefix.uses.push(request);
+      if (!sent) continue;
+      if (request.time !== null && request.model === sent.by.model) sent.uses.push(request);
+      if (!isFirst) continue;
+
+      const peers = valueAt(peersByKey, peersKey(events, request), () => ({ prefixes: [], firsts: [] }));
+      const blank = { peers, firsts: [], largestFirstRead: 0, longestFirstMs: 0, uses: sent.uses };
+      const prefix = valueAt(prefixesByKey, `${request.version}\n${textKey(events, request)}`, () => blank);
+      if (!prefix.firsts.length) peers.prefixes.push(prefix);
+      peers.firsts.push(request);
+      prefix.firsts.push(request);
+      prefix.largestFirstRead = Math.max(prefix.largestFirstRead, request.cacheReadTokens);
+      prefix.longestFirstMs = Math.max(prefix.longestFirstMs, (request.time ?? 0) - (startOf(request) ?? 0));
+      this.byFirst.set(request, prefix);
+      this.byThread.set(request.thread, prefix);
     }
     this.peers = [...peersByKey.values()];
   }
@@ -84,6 +123,14 @@ export function lastUse(prefix: Prefix, request: Request): Request | undefined {
   if (start === null) return undefined;
   const index = byEnd.right(prefix.uses, start);
   return prefix.uses.slice(Math.max(0, index - 2), index).findLast((use) => use !== request);
+}
+
+/** Whether another first request with this prefix was still unanswered when this one started. */
+export function startedInParallel({ firsts, longestFirstMs }: Prefix, request: Request): boolean {
+  const start = startOf(request) ?? 0;
+  return firsts
+    .slice(byEnd.right(firsts, start), byEnd.right(firsts, start + longestFirstMs))
+    .some((other) => other !== request && (startOf(other) ?? 0) <= start);
 }
 
 /** The first requests of a list that ended before this one did, at most `limit` of them. */

@@ -29,10 +29,15 @@ export function markCacheReporting(events: EventTable): void {
       const reports =
         requests.some(({ cacheReadTokens, cacheWriteTokens }) => cacheReadTokens || cacheWriteTokens) ||
         (familyOf(model) !== "other" &&
-          requests.filter((request) => shouldHaveHit(request, events, messages)).length < enough);
+          !hasAtLeast(enough, requests, (request) => shouldHaveHit(request, events, messages)));
       for (const request of requests) request.reportsCache = reports;
     }
   }
+}
+
+function hasAtLeast(wanted: number, requests: Request[], test: (request: Request) => boolean): boolean {
+  let found = 0;
+  return requests.some((request) => test(request) && ++found >= wanted);
 }
 
 function shouldHaveHit(request: Request, events: EventTable, messages: MessageLists): boolean {

@@ -90,8 +90,9 @@ function valueChanged(
   };
 }
 
-export function sameModel(a: Request, b: Request): boolean | null {
-  return a.model === null || b.model === null ? null : withoutReleaseDate(a.model) === withoutReleaseDate(b.model);
+/** A name with no date stands for whichever release served it. */
+export function sameModel({ model: a }: Request, { model: b }: Request): boolean | null {
+  return a === null || b === null ? null : a === b || withoutReleaseDate(a) === b || a === withoutReleaseDate(b);
 }
 
 function modelSwitched(miss: Case): Diagnosis | undefined {
@@ -124,7 +125,8 @@ function differs(part: keyof Case["compared"]): Rule {
 
 function effortChanged(miss: Case): Diagnosis | undefined {
   const { previous, request } = miss;
-  if (previous.effort === request.effort) return undefined;
+  // Only Anthropic and OpenAI document effort as part of the cache key.
+  if (previous.effort === request.effort || familyOf(request.model) === "other") return undefined;
   const bothSent = previous.traceFile !== null && request.traceFile !== null;
   const breaks = takesEffortInPlace(request.model)
     ? bothSent && familyOf(request.model) === "openai"

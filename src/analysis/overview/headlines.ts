@@ -36,7 +36,8 @@ export function rankHeadlines({ totals, cost, growth, cache, rent }: Omit<Analys
   const { whatIf } = cache;
   add("long-context", growth.longContext.requests > 0 && growth.longContext);
   add("misses", cache.waste.requests > 0 && { costUsd: cache.waste.missUsd });
-  add("changed-prefix", !!cold?.reasons.changed && { costUsd: cold.missUsd });
+  // The headline speaks of all of a group's cold starts, so the change must explain most of them.
+  add("changed-prefix", !!cold && (cold.reasons.changed ?? 0) > cold.cold / 2 && { costUsd: cold.missUsd });
   add("setup", rent.requests > 0 && rent, true);
   add("tool-results", growth.resentResults[0], true);
   add(
