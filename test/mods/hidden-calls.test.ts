@@ -46,6 +46,12 @@ describe("hidden calls", () => {
     });
   });
 
+  it("keep in the remainder what was traced only after the total was written", () => {
+    const log = sessionWithTotal();
+    log.add("request", { origin: "trace", purpose: "title", model: "m", promptTokens: 200, time: 3_600_000 });
+    expect(hidden(log.table).remainder).toMatchObject([{ promptTokens: 700 }]);
+  });
+
   it("are not guessed from a total that is smaller than the logged requests", () => {
     const log = sessionWithTotal((log) => log.request({ promptTokens: 701 }));
     expect(hidden(log.table)).toMatchObject({ remainder: [], sessionsWithUnmatchedTotal: 1 });

@@ -1,3 +1,4 @@
+import { rollup } from "d3-array";
 import type { Request, Row } from "../../events/kinds.js";
 import type { EventTable } from "../../events/table.js";
 import { MINUTE_MS } from "../../events/time.js";
@@ -25,9 +26,14 @@ const NEAR_MS = 5 * MINUTE_MS;
 export function estimateCalls(events: EventTable, prices: Pick<PriceList, "standardRates">): Estimate[] {
   const signs = events.rows.unlogged;
   if (!signs.length) return [];
-  const traced = new Set(events.rows.request.filter(({ origin, purpose }) => origin === "trace" && purpose !== "main"));
+  const traced = rollup(
+    events.rows.request.filter(({ origin, purpose }) => origin === "trace" && purpose !== "main"),
+    (calls) => new Set(calls),
+    ({ purpose }) => purpose,
+  );
   const isMeasured = (sign: Sign): boolean => {
-    for (const call of traced) if (isCallOf(sign, call)) return traced.delete(call);
+    const calls = traced.get(sign.purpose) ?? new Set();
+    for (const call of calls) if (isCallOf(sign, call)) return calls.delete(call);
     return false;
   };
   return signs
@@ -37,7 +43,7 @@ export function estimateCalls(events: EventTable, prices: Pick<PriceList, "stand
 
 function isCallOf(sign: Sign, call: Request): boolean {
   const isNear = sign.time !== null && call.time !== null && Math.abs(call.time - sign.time) <= NEAR_MS;
-  return call.purpose === sign.purpose && (call.session === sign.session || isNear);
+  return call.session === sign.session || isNear;
 }
 
 function estimateOf(sign: Sign, context: Request | undefined, prices: Pick<PriceList, "standardRates">): Estimate {

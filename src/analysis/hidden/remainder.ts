@@ -61,6 +61,7 @@ export function findRemainders(events: EventTable, prices: Pick<PriceList, "stan
   }
   for (const request of traced) {
     const own = accounts.get(request.session);
+    if (own && (request.time ?? 0) > own.until + STRAY_DELAY_MS) continue;
     const balance = own ? own.balances.get(request.model) : balanceOfStray(request, accounts, events);
     if (balance) enter(balance, request, -1);
   }
