@@ -1,3 +1,4 @@
+import { DeclaredMods } from "../parsers/declared-mods.js";
 import { FORMATS } from "../parsers/registry.js";
 import { aliasOf, anonymize } from "./analysis/anonymize.js";
 import { calendarIn, parseDay } from "./analysis/calendar.js";
@@ -34,7 +35,10 @@ export async function readLogs(paths: string[] = [], options: ReadOptions = {}):
   const { rows, reading } = await ingest(paths, options);
   // Filters take the real names, and evidence must hold only aliases, so this lies between the two.
   const selected = select?.(rows);
-  if (options.anonymize) anonymize(rows, reading);
+  if (options.anonymize) {
+    const declared = new DeclaredMods(options.mods ?? []);
+    anonymize(rows, reading, (tool) => declared.owning(tool).length > 0);
+  }
 
   // Every request is judged, so that a selected one keeps a predecessor that lies outside the selection.
   const all = new EventTable(rows);

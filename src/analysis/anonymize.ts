@@ -1,7 +1,9 @@
 import { fingerprint } from "../events/fingerprint.js";
 import { type EventRows, KINDS, type Row } from "../events/kinds.js";
+import { valueAt } from "../events/maps.js";
 import type { Reading } from "../events/reading.js";
 import type { SetupPart } from "../events/vocabulary.js";
+import { isToolDefinition } from "./context/sources.js";
 
 /** The same name gets the same alias in every run and on every machine, so that anonymous exports can be pooled. */
 export function aliasOf(what: "session" | "project" | "branch" | "mod" | "tool" | "file", name: string): string {
@@ -35,8 +37,8 @@ const COLUMN_ALIASES: Record<string, (name: string) => string> = {
 };
 
 /** Replaces project, branch and mod names and session ids with aliases, in place. */
-export function anonymize(rows: EventRows, reading: Reading): void {
-  const nameAlias = nameAliases(rows);
+export function anonymize(rows: EventRows, reading: Reading, isDeclaredTool: (name: string) => boolean): void {
+  const nameAlias = nameAliases(rows, isDeclaredTool);
   for (const kind of KINDS) {
     for (const row of rows[kind]) {
       replaceColumns(row);
@@ -73,16 +75,51 @@ function anonymousPart(part: SetupPart, nameAlias: (name: string) => string): Se
   };
 }
 
-/** A tool or section keeps its name unless that name gives away a mod. */
-function nameAliases(rows: EventRows): (name: string) => string {
+/** A tool or section keeps its name unless that name gives away a mod, a project or a branch. */
+function nameAliases(rows: EventRows, isDeclaredTool: (name: string) => boolean): (name: string) => string {
   const mods = new Set(rows.mod.map(({ name }) => name));
   const modTools = new Set<string>();
-  for (const { parts } of rows.setup) for (const { name, mod } of parts) if (mod !== undefined) modTools.add(name);
-  for (const { name, group } of rows.tool) if (group === "mcp") modTools.add(name);
-  return (name) => {
+  // Built-in tools, and fixed text about tools.
+  const stock = new Set<string>();
+  for (const { parts } of rows.setup) {
+    for (const part of parts) {
+      if (part.mod !== undefined) modTools.add(part.name);
+      else if (part.source === "tool" && !isToolDefinition(part)) stock.add(part.name);
+    }
+  }
+  for (const { name, group } of rows.tool) {
+    if (group === "mcp") modTools.add(name);
+    else if (group !== "other") stock.add(name);
+  }
+  const names = new Set(mods);
+  for (const { project } of rows.thread) names.add(project);
+  for (const { project, branch } of rows.request) names.add(project).add(branch);
+  const mentionsName = mentionFinder(names);
+
+  const aliasFor = (name: string): string => {
     const [, server, tool] = /^mcp__(.+?)(?:(?:__|\.)(.+))?$/.exec(name) ?? [];
     if (server) return `mcp__${modAlias(server)}${tool ? `__${aliasOf("tool", tool)}` : ""}`;
     if (mods.has(name)) return modAlias(name);
-    return modTools.has(name) || name.startsWith("mod_") ? aliasOf("tool", name) : name;
+    if (modTools.has(name) || name.startsWith("mod_")) return aliasOf("tool", name);
+    if (stock.has(name) || !(isDeclaredTool(name) || mentionsName(name))) return name;
+    // A definition's namespace is not in its calls, and the two must still match.
+    const [, namespace, bare] = /^(\S+)\.([^\s.]+)$/.exec(name) ?? [];
+    return namespace && bare ? `${aliasOf("tool", namespace)}.${aliasFor(bare)}` : aliasOf("tool", name);
   };
+  const aliases = new Map<string, string>();
+  return (name) => valueAt(aliases, name, () => aliasFor(name));
+}
+
+/** Finds any of some names as whole words of a text, whatever their case and punctuation. */
+function mentionFinder(names: Set<string | null>): (text: string) => boolean {
+  const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const wanted = new Set([...names].map((name) => wordsOf(name ?? "").join("")));
+  return (text) =>
+    wordsOf(text).some((_, from, words) => {
+      let run = "";
+      return words.slice(from).some((word) => {
+        run += word;
+        return wanted.has(run);
+      });
+    });
 }
