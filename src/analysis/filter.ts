@@ -41,7 +41,7 @@ export function selector(filters: Filters, calendar: Calendar): ((rows: EventRow
       (!sessions.size || sessions.has(row.session)) &&
       (!project.length || project.some((name) => name.toLowerCase() === projects.get(row.session)?.toLowerCase()));
     const selected = select(rows, inScope, inPeriod, model);
-    if (!selected.thread.length && !selected.request.length)
+    if (!selected.request.length && !selected.tool.length && !selected.turn.length)
       throw new InputError(nothingMatches(rows, filters, calendar));
     return selected;
   };
@@ -54,7 +54,11 @@ function select(rows: EventRows, inScope: Test, inPeriod: Test, models: string[]
   const kept = new Set(requests);
   const threads = new Set(requests.map(({ thread }) => thread));
   if (!models.length) {
-    for (const row of [...rows.tool, ...rows.turn]) if (inScope(row) && inPeriod(row)) threads.add(row.thread);
+    const acts = rows.mod.filter(({ action }) => action !== "loaded");
+    for (const happenings of [rows.tool, rows.turn, acts, rows.compaction, rows.error, rows.limit, rows.unlogged]) {
+      for (const row of happenings)
+        if (!threads.has(row.thread) && inScope(row) && inPeriod(row)) threads.add(row.thread);
+    }
   }
   const otherModels = new Set(rows.request.filter((row) => !ofModel(row)).map(({ key }) => key));
   // A harness's own total cannot be cut to a period, so it stays only while all of its requests do.

@@ -1,4 +1,4 @@
-import type { Request, ToolCall } from "../events/kinds.js";
+import type { Request, Row, ToolCall } from "../events/kinds.js";
 import { valueAt } from "../events/maps.js";
 import { UNKNOWN_MODEL } from "../events/model.js";
 import { compareText } from "../events/rows.js";
@@ -28,6 +28,9 @@ export interface Usage {
   coverage: Coverage;
 }
 
+/** The groups that only a request can be put in. */
+const OF_REQUESTS = new Set<Grouping>(["model", "branch", "tool"]);
+
 /** Totals in groups that add up to the whole. */
 export function usage(logs: Logs, by: Grouping = "day"): Usage {
   const { events, calendar } = logs;
@@ -37,7 +40,7 @@ export function usage(logs: Logs, by: Grouping = "day"): Usage {
   const totals = breakdown.by("key");
   const callKey = (call: ToolCall): string | null => {
     if (by === "tool") return call.name;
-    const own = by === "model" || by === "branch" ? events.request(call.request) : call;
+    const own = OF_REQUESTS.has(by) ? events.request(call.request) : call;
     return own ? keyOf(own as Request) : null;
   };
 
@@ -50,6 +53,11 @@ export function usage(logs: Logs, by: Grouping = "day"): Usage {
     const key = callKey(call);
     see(key, call.session);
     toolCalls.set(key, (toolCalls.get(key) ?? 0) + 1);
+  }
+  // A session whose prompts got no reply is in the total too.
+  const answered = new Set([...sessions.values()].flatMap((ids) => [...ids]));
+  for (const turn of events.rows.turn) {
+    if (!answered.has(turn.session)) see(OF_REQUESTS.has(by) ? null : keyOf(turn as Row as Request), turn.session);
   }
 
   const rows = [...sessions].map(([key, ids]): UsageRow => {

@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { calendarIn, parseDay, weekOf } from "../../src/analysis/calendar.js";
+import { findContext } from "../../src/analysis/context/context.js";
 import { usage } from "../../src/analysis/usage.js";
 import { ClaudeCodeLog } from "../support/claude-code-log.js";
 import { CodexLog, shell } from "../support/codex-log.js";
@@ -81,4 +82,27 @@ test.each([
   ],
 ])("usage by %s", async (by, expected) => {
   expect(pluck(usage(await logsOf(LOGS), by).rows, "key", "promptTokens", "toolCalls")).toEqual(expected);
+});
+
+test("a day keeps what happened in a thread that made no request on it", async () => {
+  const log = new ClaudeCodeLog().prompt("A").reply({ write: 9000 }).wait(86_400);
+  log.notice("compact_boundary", { compactMetadata: { trigger: "manual", preTokens: 9000 } });
+  log.attach({ type: "hook_success", hookName: "SessionStart", hookEvent: "SessionStart", content: "Hello" });
+  const other = new ClaudeCodeLog({ session: "other", start: log.now }).prompt("B").reply({ write: 9000 });
+  const counts = async (options) => {
+    const { compaction, mod } = (await logsOf([log, other], options)).events.rows;
+    return [compaction.length, mod.filter(({ action }) => action !== "loaded").length];
+  };
+  expect(await counts({})).toEqual([1, 1]);
+  expect(await counts({ since: "2026-11-03" })).toEqual([1, 1]);
+  expect(await counts({ until: "2026-11-02" })).toEqual([0, 0]);
+});
+
+test("a session whose prompt got no reply counts alike in every pass", async () => {
+  const logs = await logsOf([next, new ClaudeCodeLog({ session: "unanswered" }).prompt("A")]);
+  for (const by of ["session", "project", "day"]) {
+    const { rows, totals } = usage(logs, by);
+    expect([rows.reduce((total, { sessions }) => total + sessions, 0), totals.sessions]).toEqual([2, 2]);
+  }
+  expect(findContext(logs).sets[0].sessions).toBe(2);
 });

@@ -1,6 +1,7 @@
 import type { EventTable } from "../../events/table.js";
 import { findHiddenCalls, type HiddenCalls } from "../hidden/hidden-calls.js";
 import type { Logs } from "../logs.js";
+import { activeSessions } from "../sessions.js";
 import { type ContextDifference, findContextDifference } from "./difference.js";
 import { type FirstRequestGroup, findFirstRequests } from "./first-requests.js";
 import { findRent, type Rent } from "./rent.js";
@@ -35,7 +36,7 @@ export function findContext(
   return {
     sets: sets.map(({ name, events }, index) => ({
       name,
-      sessions: new Set(events.rows.request.map(({ session }) => session)).size,
+      sessions: activeSessions(events.rows).size,
       firstRequests: findFirstRequests(events),
       rent: findRent(events),
       hiddenCalls: findHiddenCalls({ events, prices }),
