@@ -1,5 +1,5 @@
 import { derived, flag, integer, internal, json, number, type RowOf, required, text, time } from "./column.js";
-import type { MissDetail } from "./miss.js";
+import type { MissDetail, Pause } from "./miss.js";
 import type {
   Change,
   ErrorKind,
@@ -134,6 +134,7 @@ const request = {
   reportsCache: internal<boolean>(),
   rates: internal<Rates>(),
   miss: internal<MissDetail>(),
+  pause: internal<Pause>(),
 };
 
 /** One tool call. `time` is when it was made. */

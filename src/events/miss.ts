@@ -27,6 +27,14 @@ export interface Lifetime {
   basis: "stated" | "documented" | "user" | "guess";
 }
 
+/** A gap before an Anthropic request that the short lifetime does not survive. */
+export interface Pause {
+  gapMs: number;
+  lifetimeMs: number;
+  /** What other sessions kept warm, going by what this thread's first request read. */
+  floorTokens: number;
+}
+
 /** How two lists of setup parts differ, by name. */
 export interface SetupDifference {
   added: string[];

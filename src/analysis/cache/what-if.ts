@@ -1,10 +1,11 @@
 import type { Request } from "../../events/kinds.js";
+import type { Pause } from "../../events/miss.js";
 import { familyOf } from "../../events/model.js";
 import type { EventTable } from "../../events/table.js";
 import { HOUR_MS } from "../../events/time.js";
 import type { Rates } from "../../events/vocabulary.js";
 import { cachedTokens } from "../misses/cache-rules.js";
-import { type Pause, pauseBefore, SHORT_LIFETIME_MS } from "../misses/pauses.js";
+import { SHORT_LIFETIME_MS } from "../misses/pauses.js";
 import { roundUsd, share } from "../totals.js";
 
 /** The priced Anthropic requests that used the cache, replayed with their real gaps under each lifetime. */
@@ -31,7 +32,7 @@ export function replayLifetimes(events: EventTable): LifetimeWhatIf | null {
   let [paidUsd, fiveMinutesUsd, oneHourUsd, gapsBetween] = [0, 0, 0, 0];
   for (const request of requests) {
     const rates = request.rates as Rates;
-    const pause = pauseBefore(request);
+    const { pause } = request;
     const unaffectedUsd = (request.costUsd ?? 0) - (request.cacheReadUsd ?? 0) - (request.cacheWriteUsd ?? 0);
     const usdUnder = (lifetimeMs: number, writeRate: number): number => {
       const read = pause ? readUnder(request, pause, lifetimeMs) : request.cacheReadTokens;

@@ -6,17 +6,7 @@ import type { Prefixes } from "./prefixes.js";
 
 export const SHORT_LIFETIME_MS = 5 * MINUTE_MS;
 
-/** A gap before an Anthropic request that the short lifetime does not survive. */
-export interface Pause {
-  gapMs: number;
-  lifetimeMs: number;
-  /** What other sessions kept warm, going by what this thread's first request read. */
-  floorTokens: number;
-}
-
-// A pause rests on requests that a filter may leave out, so it is noted when all of them are judged.
-const pauses = new WeakMap<Request, Pause>();
-
+/** A pause rests on requests that a filter may leave out, so it is noted while all of them are judged. */
 export function notePauses(
   continuations: Continuation[],
   prefixes: Prefixes,
@@ -27,10 +17,6 @@ export function notePauses(
   );
   for (const { request, previous, gapMs } of continuations) {
     if (gapMs === null || gapMs <= SHORT_LIFETIME_MS || familyOf(request.model) !== "anthropic") continue;
-    pauses.set(request, { gapMs, lifetimeMs: lifetimeMsOf(previous), floorTokens: floors.get(request.thread) ?? 0 });
+    request.pause = { gapMs, lifetimeMs: lifetimeMsOf(previous), floorTokens: floors.get(request.thread) ?? 0 };
   }
-}
-
-export function pauseBefore(request: Request): Pause | undefined {
-  return pauses.get(request);
 }
