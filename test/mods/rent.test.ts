@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { findFirstRequests } from "../../src/analysis/context/first-requests.js";
 import { findRent } from "../../src/analysis/context/rent.js";
-import { Events } from "./events.js";
+import { findHiddenCalls } from "../../src/analysis/hidden/hidden-calls.js";
+import { Events, PRICES } from "./events.js";
 
 const near = (value) => expect.closeTo(value, 6);
 const by = (lines, key, value) => Object.fromEntries(lines.map((line) => [line[key], value(line)]));
@@ -124,7 +125,8 @@ describe("rent", () => {
   it("is unknown, not zero, on a model with no price", () => {
     const log = new Events();
     log.request({ ...wholeSetup(log), promptTokens: 1000, rates: null, costUsd: null });
-    expect(findRent(log.table)).toMatchObject({ costUsd: null, share: null, unpricedRequests: 1 });
+    expect(findRent(log.table)).toMatchObject({ costUsd: null, uncachedUsd: null, share: null, unpricedRequests: 1 });
+    expect(findHiddenCalls({ events: log.table, prices: PRICES }).recordedUsd).toBeNull();
   });
 
   it("adds up what was never used, but not what the logs cannot show", () => {

@@ -41,9 +41,10 @@ export interface UnusedRent extends RentLine {
 }
 
 export interface Rent extends RentLine {
-  cacheReadUsd: number;
-  cacheWriteUsd: number;
-  uncachedUsd: number;
+  /** The parts of `costUsd`, and null when it is. */
+  cacheReadUsd: number | null;
+  cacheWriteUsd: number | null;
+  uncachedUsd: number | null;
   unpricedRequests: number;
   /** Requests whose conversation starts outside these logs. Only their logged setup is counted. */
   unsizedRequests: number;
@@ -92,9 +93,10 @@ export function findRent(events: EventTable): Rent {
     };
   };
 
+  const total = line(ledger.total);
   return {
-    ...line(ledger.total),
-    ...ledger.paid,
+    ...total,
+    ...(total.costUsd === null ? { cacheReadUsd: null, cacheWriteUsd: null, uncachedUsd: null } : ledger.paid),
     unpricedRequests,
     unsizedRequests,
     sources: sources.filter(({ requests }) => requests > 0).sort(dearestFirst),

@@ -57,8 +57,8 @@ export interface EstimatedCalls extends CallKind {
 
 /** Three grades of evidence, each dearest first. Every share is of `recordedUsd`. */
 export interface HiddenCalls {
-  /** The cost of all request rows. */
-  recordedUsd: number;
+  /** The cost of all request rows. Null when none has a price. */
+  recordedUsd: number | null;
   /** Each grade's own total, or null when nothing in it has a price. Estimates within a remainder are left out. */
   measuredUsd: number | null;
   remainderUsd: number | null;
@@ -72,7 +72,7 @@ export interface HiddenCalls {
 }
 
 export function findHiddenCalls({ events, prices }: Pick<Logs, "events" | "prices">): HiddenCalls {
-  const recordedUsd = sum(events.rows.request, ({ costUsd }) => costUsd);
+  const recordedUsd = knownSum(events.rows.request, ({ costUsd }) => costUsd);
   const { remainders, coveredUntil, unmatchedSessions } = findRemainders(events, prices);
 
   const aside = events.rows.request.filter(({ purpose }) => !ASKED_FOR.has(purpose));
@@ -113,13 +113,13 @@ function kindOf({ harness, purpose, file, line }: Pick<Request, "harness" | "pur
 
 function costAndShare(
   items: { costUsd: number | null }[],
-  recordedUsd: number,
+  recordedUsd: number | null,
 ): Pick<MeasuredCalls, "costUsd" | "share"> {
   const costUsd = knownSum(items, (item) => item.costUsd);
   return { costUsd, share: share(costUsd, recordedUsd) };
 }
 
-function measuredCalls(requests: Request[], recordedUsd: number): MeasuredCalls {
+function measuredCalls(requests: Request[], recordedUsd: number | null): MeasuredCalls {
   return {
     ...kindOf(requests[0] as Request),
     requests: requests.length,
@@ -130,7 +130,7 @@ function measuredCalls(requests: Request[], recordedUsd: number): MeasuredCalls 
   };
 }
 
-function remainderCalls(sessions: SessionRemainder[], recordedUsd: number): RemainderCalls {
+function remainderCalls(sessions: SessionRemainder[], recordedUsd: number | null): RemainderCalls {
   const { harness, model } = sessions[0] as SessionRemainder;
   return {
     harness,
@@ -144,7 +144,7 @@ function remainderCalls(sessions: SessionRemainder[], recordedUsd: number): Rema
   };
 }
 
-function estimatedCalls(calls: Estimate[], withinRemainder: boolean, recordedUsd: number): EstimatedCalls {
+function estimatedCalls(calls: Estimate[], withinRemainder: boolean, recordedUsd: number | null): EstimatedCalls {
   const total = (column: Exclude<keyof Estimate, "sign">): Range => ({
     low: sum(calls, (call) => call[column]?.low),
     high: sum(calls, (call) => call[column]?.high),
