@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parquetMetadata } from "hyparquet";
+import { parquetMetadata, parquetReadObjects } from "hyparquet";
 import { ByteWriter, parquetWriteBuffer } from "hyparquet-writer";
 import { writeMetadata } from "hyparquet-writer/src/metadata.js";
 import { describe, expect, test } from "vitest";
@@ -95,6 +95,33 @@ test("a footer that names an impossible range costs only that group of rows", as
   const { code, stdout, stderr } = traceview(["usage", folderWith({ damaged }), "--json"]);
   expect([code, stderr]).toEqual([0, expect.stringContaining("rows 1 to 1 are damaged")]);
   expect(JSON.parse(stdout).totals.requests).toBeGreaterThan(0);
+});
+
+describe("a Parquet export's checksums", () => {
+  const logs = () => folderWith({ log: claudeLog("s", 100) });
+
+  test("refuse a group in which one bit of a count has flipped", async () => {
+    const bytes = readFileSync(exported([logs()], "parquet"));
+    const { dictionary_page_offset, data_page_offset, total_compressed_size } = parquetMetadata(
+      new Uint8Array(bytes).buffer,
+    )
+      .row_groups.flatMap(({ columns }) => columns.map(({ meta_data }) => meta_data))
+      .find(({ path_in_schema, statistics }) => path_in_schema[0] === "promptTokens" && statistics.max_value === 100n);
+    const end = Number((dictionary_page_offset ?? data_page_offset) + total_compressed_size);
+    bytes[bytes.lastIndexOf(100, end - 1)] ^= 1;
+    const { events, reading } = await readLogs([folderWith({ bytes })]);
+    expect(reading.problems).toMatchObject([{ message: expect.stringMatching(/^rows \d+ to \d+ are damaged$/) }]);
+    expect([events.rows.request.length, events.rows.turn.length]).toEqual([0, 1]);
+  });
+
+  test("are ignored when another tool has rewritten the file and kept its metadata", async () => {
+    const file = new Uint8Array(readFileSync(exported([logs()], "parquet"))).buffer;
+    const { schema, key_value_metadata: kvMetadata } = parquetMetadata(file);
+    const rows = await parquetReadObjects({ file });
+    const columnData = schema.slice(1).map(({ name }) => ({ name, data: rows.map((row) => row[name]) }));
+    const rewritten = new Uint8Array(parquetWriteBuffer({ columnData, schema, kvMetadata }));
+    expect(await eventsIn(folderWith({ rewritten }))).toEqual(await eventsIn(logs()));
+  });
 });
 
 test("a value that a later release added is read as the vaguest known one", async () => {

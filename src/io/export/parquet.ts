@@ -1,3 +1,4 @@
+import { crc32 } from "node:zlib";
 import { ByteWriter, type ParquetWriteOptions, ParquetWriter } from "hyparquet-writer";
 import type { ColumnType } from "../../events/column.js";
 import type { EventRows } from "../../events/kinds.js";
@@ -47,7 +48,9 @@ export function* parquetChunks(
     writer.index = 0;
     return bytes;
   };
+  yield written();
 
+  const checksums: number[] = [];
   for (const [kind, all] of Object.entries(rows)) {
     const constants: Record<string, unknown> = { formatVersion, kind };
     for (let start = 0; start < all.length; start += ROWS_PER_GROUP) {
@@ -60,9 +63,12 @@ export function* parquetChunks(
         return { name, data };
       });
       parquet.write({ columnData, rowGroupSize: ROWS_PER_GROUP });
-      yield written();
+      const bytes = written();
+      checksums.push(crc32(bytes));
+      yield bytes;
     }
   }
+  parquet.kvMetadata = [{ key: "traceview.crc32", value: checksums.join(",") }];
   parquet.finish();
   yield written();
 }
