@@ -48,6 +48,8 @@ export class Lines {
         rollout.requests.record(record.payload ?? {});
         break;
       case "turn_context":
+        // The thread's own turn ends a review that a crash left open.
+        this.reviewing = false;
         rollout.settings.setContext(record.payload ?? {});
         rollout.replies.begin();
         break;

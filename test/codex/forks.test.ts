@@ -228,4 +228,11 @@ describe("threads beside the main one", () => {
     expect(pluck(request, "purpose")).toEqual(["review"]);
     expect(turn).toEqual([]);
   });
+
+  it("counts the prompts that follow a review cut short by a crash", async () => {
+    const log = new CodexLog({ generation: "turns" }).prompt("One").reply({ input: 800 }).end();
+    log.event("entered_review_mode", {}).event("task_started", {}).event("user_message", { message: "Review it." });
+    log.prompt("Another").reply({ input: 900 });
+    expect((await read(log)).turn).toHaveLength(2);
+  });
 });
