@@ -34,16 +34,19 @@ export function selector(filters: Filters, calendar: Calendar): ((rows: EventRow
     return day !== null && (!since || day >= since) && (!until || day <= until);
   };
   return (rows) => {
-    const sessions = new Set(session.map((wanted) => findSession(rows, wanted)));
     const projects = projectsOfSessions(rows);
-    const inScope = (row: Row): boolean =>
-      (!harness.length || harness.includes(row.harness)) &&
-      (!sessions.size || sessions.has(row.session)) &&
-      (!project.length || project.some((name) => name.toLowerCase() === projects.get(row.session)?.toLowerCase()));
-    const selected = select(rows, inScope, inPeriod, model);
-    if (!selected.request.length && !selected.tool.length && !selected.turn.length)
-      throw new InputError(nothingMatches(rows, filters, calendar));
-    return selected;
+    const selectAmong = (sessions: Set<string>): EventRows => {
+      const inScope = (row: Row): boolean =>
+        (!harness.length || harness.includes(row.harness)) &&
+        (!sessions.size || sessions.has(row.session)) &&
+        (!project.length || project.some((name) => name.toLowerCase() === projects.get(row.session)?.toLowerCase()));
+      const selected = select(rows, inScope, inPeriod, model);
+      if (!selected.request.length && !selected.tool.length && !selected.turn.length)
+        throw new InputError(nothingMatches(rows, filters, calendar));
+      return selected;
+    };
+    const sessions = session.map((wanted) => findSession(wanted === "latest" ? selectAmong(new Set()) : rows, wanted));
+    return selectAmong(new Set(sessions));
   };
 }
 

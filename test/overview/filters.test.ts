@@ -30,6 +30,8 @@ test.each([
   [{ project: ["Tidepool"] }, [300_000]],
   [{ session: [mini.id] }, [1000, 20_000]],
   [{ session: ["latest"] }, [300_000]],
+  [{ session: ["latest"], project: ["crumb"] }, [1000, 20_000]],
+  [{ session: ["latest"], until: "2026-11-01" }, [1000, 20_000]],
   [{ project: ["crumb"], anonymize: true }, [1000, 20_000]],
 ])("%j selects %j", async (options, expected) => {
   expect(await prompts(options)).toEqual(expected);
