@@ -61,8 +61,10 @@ export const HEADLINES: Record<Topic, (analysis: Analysis) => Wording | undefine
     const cost =
       group.missUsd !== null &&
       `Those cold starts cost ${usdAndShare(group.missUsd, group.share)} more than warm ones.`;
+    const { changed = 0 } = group.reasons;
+    const link = changed < group.cold ? `, ${count(changed)} of them because` : ":";
     return {
-      line: prose`${count(group.cold)} of ${counted(group.requests, "first request")} started cold: ${reason ?? "their prefix had changed"}.`,
+      line: prose`${count(group.cold)} of ${counted(group.requests, "first request")} started cold${link} ${reason ?? "their prefix had changed"}.`,
       sentences: [...coldSentences(group), ...said(cost)],
     };
   },

@@ -107,13 +107,19 @@ test("first requests that could not have been cached are in no count of cold one
   expect(audit.coldGroups).toMatchObject([{ requests: 1, cold: 1 }]);
 });
 
-test("a changed prefix is no headline when most of its cold starts had another reason", async () => {
+test("a changed prefix is blamed only for its own cold starts, and is no headline when they are the fewer", async () => {
   const run = (minute, tool) =>
-    new CodexLog({ start: Date.UTC(2026, 10, 2, 9, minute), tools: [tool] }).prompt().reply({ input: 15_000 });
+    new CodexLog({ start: Date.UTC(2026, 10, 2, 9) + minute * 60_000, tools: [tool] })
+      .prompt()
+      .reply({ input: 15_000 });
   const topics = async (...logs) => analyze(await logsOf(logs)).headlines.map(({ topic }) => topic);
   const changed = [run(0, "exec_command"), run(1, "update_plan")];
   expect(await topics(...changed)).toContain("changed-prefix");
   expect(await topics(...changed, run(120, "update_plan"), run(240, "update_plan"))).not.toContain("changed-prefix");
+  const mostly = [...changed, run(1.01, "update_plan"), run(360, "update_plan")];
+  expect(traceview(["analyze", folderOf(mostly)]).stdout.replace(/\s+/g, " ")).toContain(
+    "3 of 3 first requests started cold, 2 of them because their",
+  );
 });
 
 test.each(["cold=0", "waste=100"])("the limit %s fails on logs that hold only sums of requests", async (limit) => {
