@@ -1,7 +1,8 @@
 import { fingerprint } from "../../src/events/fingerprint.js";
 import type { ModEvent, ToolCall } from "../../src/events/kinds.js";
 import type { ModAction, ModKind } from "../../src/events/vocabulary.js";
-import { isObject, type Text } from "../fields.js";
+import { argument, readsFurtherOn } from "../arguments.js";
+import type { Text } from "../fields.js";
 import { mcpServer } from "../mcp.js";
 import type { Recorder } from "../recorder.js";
 import type { Step } from "./step.js";
@@ -14,6 +15,8 @@ const NOT_SPAWNED =
 export class Mods {
   private readonly seen = new Set<string>();
   private readonly refused = new Set<ModEvent>();
+  /** The latest read of each skill's file, by thread and name. */
+  private readonly reads = new Map<string, ModEvent>();
 
   constructor(private readonly out: Recorder) {}
 
@@ -43,12 +46,24 @@ export class Mods {
       return invoked ? this.act(key, name === "Skill" ? "skill" : "command", invoked, "called", step) : undefined;
     }
     const read = name === "Read" && input?.find("SKILL.md") && SKILL_FILE.exec(argument(input, "file_path") ?? "")?.[1];
-    return read ? Object.assign(this.act(key, "skill", read, "called", step), { inferred: true }) : undefined;
+    return read ? this.readSkill(key, read, input, step) : undefined;
+  }
+
+  /** A file that is read in several pieces is one use. */
+  private readSkill(key: string, name: string, input: Text | undefined, step: Step): ModEvent {
+    const identity = `${this.out.thread} ${name}`;
+    const earlier = this.reads.get(identity);
+    if (earlier && !this.refused.has(earlier) && readsFurtherOn(input)) return earlier;
+    const use = Object.assign(this.act(key, "skill", name, "called", step), { inferred: true });
+    this.reads.set(identity, use);
+    return use;
   }
 
   /** A failed MCP call still reached its server, but an unknown skill or agent never ran. */
   settle(use: ModEvent, call: ToolCall, error: string): void {
     const neverRan = use.modKind === "agent" ? NOT_SPAWNED.test(error) : call.failed;
+    const laterPiece = use.key !== call.key;
+    if (neverRan && laterPiece) return;
     if (neverRan && use.modKind !== "mcp") this.refused.add(use);
     use.addedChars = (use.addedChars ?? 0) + (call.resultChars ?? 0);
     if (use.modKind === "mcp") use.durationMs = call.durationMs;
@@ -57,12 +72,6 @@ export class Mods {
   finish(): void {
     if (this.refused.size) this.out.rows.mod = this.out.rows.mod.filter((row) => !this.refused.has(row));
   }
-}
-
-function argument(input: Text | undefined, name: string): string | undefined {
-  const values = input?.json();
-  const value = isObject(values) ? values[name] : undefined;
-  return typeof value === "string" && value ? value : undefined;
 }
 
 function pluginOf(kind: ModKind, name: string): string | undefined {

@@ -122,7 +122,8 @@ function changesBefore(step: Step, message: Message, request: Request, previous:
   const { path } = step;
   const hint = (part: Change["part"], what: string): void => noteChange(step, { part, proof: "hint", what });
   if (request.provider && previous.provider && request.provider !== previous.provider) {
-    noteChange(step, { part: "model", proof: "record", what: "the provider changed" });
+    // Two names, such as a proxy's and the vendor's, can stand for one account and one cache.
+    hint("model", "the provider changed");
   }
   for (const { type } of message.diagnostics ?? []) {
     const known = DIAGNOSTICS.get(type);

@@ -1,5 +1,6 @@
-import type { Request, ToolCall } from "../../src/events/kinds.js";
-import { isObject, type Text } from "../fields.js";
+import type { ModEvent, Request, ToolCall } from "../../src/events/kinds.js";
+import { argument, readsFurtherOn } from "../arguments.js";
+import type { Text } from "../fields.js";
 import { writesFiles } from "../shell.js";
 import type { Mods } from "./mods.js";
 import type { Step } from "./path.js";
@@ -17,12 +18,14 @@ interface OpenCall {
   /** Its reply has a duration, so this release of pi gives one to every call that it runs. */
   timed: boolean;
   /** The mod action that its result belongs to. */
-  use: ReturnType<Mods["act"]>;
+  use: ModEvent | undefined;
 }
 
 /** One thread's tool calls, joined to their results. */
 export class Tools {
   private readonly open = new Map<string | undefined, OpenCall>();
+  /** The latest read of each skill's file. */
+  private readonly reads = new Map<string | null, ModEvent | undefined>();
 
   constructor(private readonly mods: Mods) {}
 
@@ -51,13 +54,9 @@ export class Tools {
     const texts = textsOf(message.content);
     out.toolResult(call, open.inputHash, texts);
     call.failed = message.isError ?? null;
-    if (use) use.addedChars = call.resultChars;
     const elapsed = out.time === null || call.time === null ? undefined : out.time - call.time;
     if (call.group !== "ask") call.durationMs = wholeMs(message.durationMs ?? (open.timed ? undefined : elapsed));
-    if (use) use.durationMs = call.durationMs;
-    if (use && call.failed && (use.modKind === "skill" || NO_SUCH_TOOL.test(texts[0]?.head(200) ?? ""))) {
-      this.mods.retract(step, use);
-    }
+    if (use) this.settle(step, use, call, texts[0]);
     if (wasBlocked(open, message, texts[0])) {
       const blocked = { key: `${call.key}:blocked`, request: call.request, inferred: true };
       this.mods.act(step, { ...blocked, modKind: "extension", name: null, action: "blocked" });
@@ -72,9 +71,21 @@ export class Tools {
         durationMs: wholeMs(inner.durationMs),
       };
       const added = this.add(step, values, inner.name, inner.arguments);
-      if (values.failed && added.use?.modKind === "skill") this.mods.retract(step, added.use);
+      if (values.failed && added.use?.modKind === "skill") this.settle(step, added.use, added.call, undefined);
     }
     return call;
+  }
+
+  /** A use whose call never ran is taken back, unless the call only read a later piece of a skill's file. */
+  private settle(step: Step, use: ModEvent, call: ToolCall, result: Text | undefined): void {
+    const neverRan = call.failed && (use.modKind === "skill" || NO_SUCH_TOOL.test(result?.head(200) ?? ""));
+    if (!neverRan) {
+      use.addedChars = (use.addedChars ?? 0) + (call.resultChars ?? 0);
+      if (call.durationMs !== null) use.durationMs = (use.durationMs ?? 0) + call.durationMs;
+    } else if (use.key === call.key) {
+      this.mods.retract(step, use);
+      if (this.reads.get(use.name) === use) this.reads.delete(use.name);
+    }
   }
 
   private add(
@@ -85,17 +96,17 @@ export class Tools {
   ): Pick<OpenCall, "call" | "use"> {
     const call = step.out.add("tool", { ...values, name, group: piToolGroup(name) });
     step.out.quote(call.key, input);
-    if (call.group === "shell") call.writesFiles = writesFiles(argument(input, "command"));
-    const skill = name === "read" && input?.find(".md") ? skillAt(step, argument(input, "path")) : undefined;
+    if (call.group === "shell") call.writesFiles = writesFiles(argument(input, "command") ?? "");
+    const skill = name === "read" && input?.find(".md") ? skillAt(step, argument(input, "path") ?? "") : undefined;
+    // A file that is read in several pieces is one use.
+    const earlier = skill && readsFurtherOn(input) && this.reads.get(skill);
+    if (earlier) return { call, use: earlier };
     const mod = skill ? { modKind: "skill" as const, name: skill, inferred: true } : toolOwner(name, step.out.harness);
     const { key, request, durationMs } = call;
-    return { call, use: mod && this.mods.act(step, { key, request, durationMs, action: "called", ...mod }) };
+    const use = mod && this.mods.act(step, { key, request, durationMs, action: "called", ...mod });
+    if (skill) this.reads.set(skill, use);
+    return { call, use };
   }
-}
-
-function argument(input: Text | undefined, name: string): string {
-  const json = input?.json();
-  return isObject(json) && typeof json[name] === "string" ? json[name] : "";
 }
 
 function wholeMs(duration: number | undefined): number | null {

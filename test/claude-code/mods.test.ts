@@ -21,6 +21,20 @@ const typed = (name) => `<command-message>${name}</command-message>\n<command-na
 const SKILL_BODY = "Base directory for this skill: /s";
 
 describe("skills, commands, servers and agents", () => {
+  it("count a skill's file that is read in pieces once, and a fresh read again", async () => {
+    const log = started();
+    const read = (offset) =>
+      log.reply({ write: 9, calls: [["Read", { file_path: "/skills/glaze/SKILL.md", offset }]] });
+    read(undefined).result("Brush");
+    read(200).result("twice.");
+    read(400).result("Past the end", { failed: true });
+    read(1).result("Brush");
+    expect(actions(await rowsOf({ log: log.records }), "addedChars")).toEqual([
+      ["skill", "glaze", "called", 11],
+      ["skill", "glaze", "called", 5],
+    ]);
+  });
+
   it("have one row for each use", async () => {
     const log = started()
       .attach({ type: "skill_listing", content: "- kit:prove: Prove it.\n- ship: Ship it.\n- idle: Rest." })

@@ -78,6 +78,11 @@ describe("the logged setup", () => {
 });
 
 describe("changes between requests", () => {
+  it("takes another provider's name for the same model as a hint, not as proof", async () => {
+    const { request } = await read(started().user().reply({ write: 3000 }, { provider: "office-proxy" }));
+    expect(request[1].changes).toMatchObject([{ part: "model", proof: "hint", what: "the provider changed" }]);
+  });
+
   it("records an edit only of what the model had been sent", async () => {
     const log = new PiLog().user();
     const sent = log.leaf;
@@ -104,6 +109,22 @@ describe("changes between requests", () => {
 });
 
 describe("mods", () => {
+  it("counts a skill's file that is read in pieces once, and a fresh read again", async () => {
+    const log = started().user();
+    const path = "/home/dev/skills/proof/SKILL.md";
+    const piece = (offset) => log.reply({ write: 1 }, { calls: [["read", { path, offset }]] });
+    piece(undefined).result("Locked", { isError: true });
+    piece(2).result("Wait");
+    piece(200).result("an hour.");
+    piece(400).result("Past the end", { isError: true });
+    piece(1).result("Wait");
+    const uses = (await read(log)).mod.filter(({ action }) => action === "called");
+    expect(pluck(uses, "name", "addedChars", "durationMs")).toEqual([
+      ["proof", 12, 40],
+      ["proof", 4, 20],
+    ]);
+  });
+
   it("counts a skill that is typed or read, but not another SKILL.md", async () => {
     const body = '<skill name="glaze" location="/home/dev/skills/glaze/SKILL.md">Brush twice.</skill>';
     const paths = ["/home/dev/skills/proof/SKILL.md", "drafts/knead/SKILL.md"];
