@@ -122,6 +122,26 @@ describe("a trace and its log", () => {
     expect(request[1]).toMatchObject({ key: compaction[0].request, purpose: "compaction", session: "logged" });
   });
 
+  it.each([
+    ["gives way to the conversation that adds up to it", 3100, [3000, 3100], 1],
+    ["stands beside a conversation of another size", 3200, [3000, 3200, 6100], 2],
+  ])("a trajectory's only sum %s", async (_, second, prompts, sessions) => {
+    const metrics = { prompt_tokens: 6100, completion_tokens: 20 };
+    const steps = [
+      { step_id: 1, source: "user", message: "Bake." },
+      { step_id: 2, source: "agent", llm_call_count: 2, metrics },
+    ];
+    const traffic = new Traffic()
+      .call(chat("Bake."), { prompt: 3000 })
+      .call(chat("Bake.", "Done.", "More."), { prompt: second });
+    const { request, thread } = await rowsOf({
+      "trajectory.json": { schema_version: "ATIF-v1.4", session_id: "run", agent: { name: "baker" }, steps },
+      capture: traffic.har,
+    });
+    expect(pluck(request, "promptTokens").sort()).toEqual(prompts);
+    expect(thread).toHaveLength(sessions);
+  });
+
   it("replaces the estimate for an aborted reply with its measured usage", async () => {
     const log = logOf()
       .user()

@@ -4,13 +4,15 @@ import { mergeInto } from "../../../src/events/merge.js";
 import { byKey } from "../../../src/events/rows.js";
 import { isConversation } from "../threads.js";
 import { matchCalls } from "./match.js";
-import { splitSums } from "./sums.js";
+import { matchTotals, splitSums } from "./sums.js";
 import { adoptThreads, attachAsides, continueAcrossFiles } from "./threads.js";
 
 /** A trace's preamble replaces a log's only when it is this much longer, since the log's names more of its mods. */
 const CLEARLY_LONGER = 1.2;
 
 const isTraced = ({ origin }: Row): boolean => origin === "trace";
+const maySum = ({ summed, purpose, traceFile }: Request): boolean =>
+  (summed || purpose === "compaction") && traceFile === null;
 
 /** Joins traced calls to the logs, so that each request counts once. */
 export function linkTraces(rows: EventRows): void {
@@ -20,7 +22,7 @@ export function linkTraces(rows: EventRows): void {
   const threads = byKey(rows.thread);
   continueAcrossFiles(traced);
   const twins = matchCalls(traced, logged, threads);
-  adoptThreads(rows, twins, threads);
+  adoptThreads(rows, twins, matchTotals(logged.filter(maySum), traced, twins), threads);
 
   const setups = byKey(rows.setup);
   const charsOf = (key: string | null): number => sum(setups.get(key ?? "")?.parts ?? [], ({ chars }) => chars);
@@ -30,10 +32,7 @@ export function linkTraces(rows: EventRows): void {
     join(row, call, charsOf(call.preambleHash) > CLEARLY_LONGER * charsOf(row.preambleHash));
 
   const alone = traced.filter((call) => !twins.has(call));
-  const sums = logged.filter(
-    ({ summed, purpose, traceFile }) => (summed || purpose === "compaction") && traceFile === null,
-  );
-  const { replaced, covered } = splitSums(sums, alone);
+  const { replaced, covered } = splitSums(logged.filter(maySum), alone);
   for (const [row, calls] of replaced) {
     for (const call of calls) {
       const thread = threads.get(call.thread);

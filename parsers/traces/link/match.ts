@@ -13,6 +13,11 @@ export function distanceMs(a: Request, b: Request): number {
   return Math.min(Math.abs(startA - startB), Math.abs(a.time - b.time));
 }
 
+/** Whether a call's thread has a name that can be set against the row's. An agent makes up a trajectory's. */
+export function namesItsThread(call: Request, row: Request): boolean {
+  return !call.thread.startsWith(UNNAMED) && row.origin !== "trajectory";
+}
+
 const sizeOf = ({ promptTokens, cacheReadTokens }: Request): string => `${promptTokens} ${cacheReadTokens}`;
 
 /** Finds the logged twin of each traced call: by response id, then request id, then token counts and time. */
@@ -40,10 +45,7 @@ export function matchCalls(traced: Request[], logged: Request[], threads: Map<st
   };
   const differ = (a: string | null, b: string | null): boolean => a !== null && b !== null && a !== b;
   const elsewhere = (call: Request, row: Request): boolean =>
-    !call.thread.startsWith(UNNAMED) &&
-    row.origin !== "trajectory" &&
-    call.thread !== row.thread &&
-    call.thread !== threads.get(row.thread)?.parent;
+    namesItsThread(call, row) && call.thread !== row.thread && call.thread !== threads.get(row.thread)?.parent;
 
   pass(
     ({ id }) => id,

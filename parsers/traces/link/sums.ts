@@ -1,10 +1,30 @@
-import { group, sum } from "d3-array";
+import { group, groups, sum } from "d3-array";
 import type { Request } from "../../../src/events/kinds.js";
-import { CLOCK_SLACK_MS, distanceMs } from "./match.js";
+import { CLOCK_SLACK_MS, distanceMs, namesItsThread } from "./match.js";
 
 const promptOf = (requests: Request[]): number => sum(requests, ({ promptTokens }) => promptTokens);
-const addsUpTo = (calls: Request[], row: Request): boolean =>
-  promptOf(calls) === row.promptTokens && sum(calls, ({ outputTokens }) => outputTokens) === row.outputTokens;
+const usageOf = (requests: Request[]): string =>
+  `${promptOf(requests)} ${sum(requests, ({ outputTokens }) => outputTokens)}`;
+const isPrinted = ({ origin, purpose }: Request): boolean => origin !== "log" && purpose !== "compaction";
+
+/**
+ * A thread that has only totals has no twin to show which traced conversation it is, so it takes the one with the same
+ * tokens. Each pair is a call of that conversation and a total of the thread.
+ */
+export function matchTotals(sums: Request[], traced: Request[], twins: Map<Request, Request>): [Request, Request][] {
+  const placed = new Set([...twins].flat().map(({ thread }) => thread));
+  const byThread = (requests: Request[]): Request[][] =>
+    groups(requests, ({ thread }) => thread).flatMap(([thread, own]) => (placed.has(thread) ? [] : [own]));
+  const conversations = group(byThread(traced), usageOf);
+  const tracedThreads = new Set(traced.map(({ thread }) => thread));
+  return byThread(sums.filter(isPrinted)).flatMap((totals): [Request, Request][] => {
+    const total = totals[0] as Request;
+    if (tracedThreads.has(total.thread)) return [];
+    const alike = conversations.get(usageOf(totals)) ?? [];
+    const index = alike.findIndex(([call]) => !namesItsThread(call as Request, total));
+    return index < 0 ? [] : [[alike.splice(index, 1)[0]?.[0] as Request, total]];
+  });
+}
 
 interface Split {
   /** A logged sum, and the traced calls that take its place. */
@@ -19,10 +39,7 @@ export function splitSums(sums: Request[], calls: Request[]): Split {
   const free = new Set(calls);
   const byThread = group(calls, ({ thread }) => thread);
   const compactions = calls.filter(({ purpose }) => purpose === "compaction");
-  const printed = group(
-    sums.filter(({ origin, purpose }) => origin !== "log" && purpose !== "compaction"),
-    ({ thread }) => thread,
-  );
+  const printed = group(sums.filter(isPrinted), ({ thread }) => thread);
 
   for (const row of sums.filter(({ thread, purpose }) => purpose === "compaction" || !printed.has(thread))) {
     const near = compactions.filter(
@@ -30,7 +47,7 @@ export function splitSums(sums: Request[], calls: Request[]): Split {
     );
     const pairs = near.flatMap((call, index) => near.slice(index + 1).map((other) => [call, other]));
     const parts = (row.purpose === "compaction" ? pairs : [...byThread.values()]).find(
-      (group) => group.every((call) => free.has(call)) && addsUpTo(group, row),
+      (group) => group.every((call) => free.has(call)) && usageOf(group) === usageOf([row]),
     );
     const within = row.summed
       ? near.filter((call) => call.thread === row.thread && promptOf([call]) < row.promptTokens)

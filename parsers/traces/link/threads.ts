@@ -8,9 +8,16 @@ import { distanceMs } from "./match.js";
 const ASIDE_REACH_MS = HOUR_MS;
 
 /** Moves the rows of each thread that only a trace names into the logged thread that its calls turned out to be. */
-export function adoptThreads(rows: EventRows, twins: Map<Request, Request>, threads: Map<string, Thread>): void {
+export function adoptThreads(
+  rows: EventRows,
+  twins: Map<Request, Request>,
+  inTotals: [Request, Request][],
+  threads: Map<string, Thread>,
+): void {
   const joined = group(
-    [...twins].filter(([call]) => threads.get(call.thread)?.origin === "trace" && isConversation(call.purpose)),
+    [...twins, ...inTotals].filter(
+      ([call]) => threads.get(call.thread)?.origin === "trace" && isConversation(call.purpose),
+    ),
     ([call]) => call.thread,
   );
   if (!joined.size) return;
