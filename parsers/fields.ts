@@ -15,7 +15,7 @@ interface ScalarValues {
   /** A short string that repeats, such as a model's name. The reader keeps one copy. */
   name: string;
   number: number;
-  /** A whole number from 0 to 2^53. */
+  /** A whole number from 0 to a trillion, so that sums of counts stay exact. */
   count: number;
   boolean: boolean;
   /** An ISO 8601 string or epoch milliseconds, given as epoch milliseconds. */

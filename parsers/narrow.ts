@@ -47,11 +47,13 @@ function hashText(text: string): number {
   return Number.parseInt(fingerprint(text).slice(0, 13), 16);
 }
 
+export const isCount = (value: number): boolean => value >= 0 && value <= 1e12 && Number.isInteger(value);
+
 const SCALARS: Record<Scalar, { expected: string; takes: (value: unknown) => boolean }> = {
   string: { expected: "a string", takes: (value) => typeof value === "string" },
   name: { expected: "a string", takes: (value) => typeof value === "string" },
   number: { expected: "a number", takes: Number.isFinite },
-  count: { expected: "a count", takes: (value) => Number.isSafeInteger(value) && (value as number) >= 0 },
+  count: { expected: "a count", takes: (value) => typeof value === "number" && isCount(value) },
   boolean: { expected: "true or false", takes: (value) => typeof value === "boolean" },
   time: { expected: "a time", takes: (value) => !Number.isNaN(toTime(value)) },
   text: { expected: "a value", takes: () => true },

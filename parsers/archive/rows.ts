@@ -19,7 +19,7 @@ import type { Recorder } from "../recorder.js";
 
 const SCALARS: Record<ColumnType, Scalar> = {
   text: "name",
-  integer: "count",
+  integer: "number",
   number: "number",
   time: "time",
   flag: "boolean",
@@ -29,8 +29,12 @@ const SCALARS: Record<ColumnType, Scalar> = {
 /** Derived columns are left out, because costs and misses are worked out afresh on each run. */
 const PARSED = byKind((kind) => columnsOf(kind).filter(([, { life }]) => life === "parsed"));
 
+/** Only tokens are held to a count's limit. A duration that a wrong clock gave may pass it. */
+const scalarOf = (name: string, type: ColumnType): Scalar =>
+  type === "integer" && name.includes("Tokens") ? "count" : SCALARS[type];
+
 export const ARCHIVED_ROW: Record<string, Scalar> = {
-  ...Object.fromEntries(KINDS.flatMap((kind) => PARSED[kind].map(([name, { type }]) => [name, SCALARS[type]]))),
+  ...Object.fromEntries(KINDS.flatMap((kind) => PARSED[kind].map(([name, { type }]) => [name, scalarOf(name, type)]))),
   formatVersion: "count",
   kind: "name",
   key: "string",
@@ -95,6 +99,7 @@ export function addRow(record: Record<string, unknown>, line: number, out: Recor
     const value = record[name];
     if (value === undefined && blank !== null) throw new Error(`${name} is missing`);
     if (value === undefined) continue;
+    if (type === "integer" && !v.is(count, value)) throw new Error(`${name} is not a count`);
     values[name] = type === "json" ? structured(name, value as Text) : known(name, value);
   }
   if ("promptTokens" in values) checkUsage(values as Row<"tally">);

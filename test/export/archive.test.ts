@@ -51,8 +51,14 @@ describe("a row that is read back", async () => {
     expect((await readWith({ costUsd: 99 })).events.rows.request[0].costUsd).toBeCloseTo(0.00405, 9);
   });
 
+  test("may hold a duration of any length", async () => {
+    expect((await readWith({ cacheTtlMs: 6e13 })).events.rows.request[0].cacheTtlMs).toBe(6e13);
+  });
+
   test.each([
     [{ promptTokens: -1 }, "promptTokens is not a count"],
+    [{ promptTokens: 2 ** 53 - 1 }, "promptTokens is not a count"],
+    [{ cacheTtlMs: 0.5 }, "cacheTtlMs is not a count"],
     [{ outputTokens: undefined }, "outputTokens is missing"],
     [{ cacheReadTokens: 5000 }, "cached tokens exceed promptTokens"],
     [{ changes: [{ part: "tools" }] }, "changes does not have the shape that traceview writes"],

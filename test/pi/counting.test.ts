@@ -26,6 +26,13 @@ describe("usage", () => {
     expect(request[0].time - request[0].startTime).toBe(4000);
   });
 
+  it("refuses a count so large that sums would not be exact", async () => {
+    const log = new PiLog().user().reply({ read: Number.MAX_SAFE_INTEGER, write: 13 }).reply({ write: 900 });
+    const { rows, reading } = await ingest([folderWith({ log: log.records })], { index: false });
+    expect(reading.problems).toMatchObject([{ message: "message.usage.cacheRead is not a count" }]);
+    expect(pluck(rows.request, "promptTokens")).toEqual([900]);
+  });
+
   it("keeps replies apart when a server repeats an id, within a session or across sessions", async () => {
     const twice = (id, responseId) =>
       new PiLog({ id }).user().reply({ input: 100 }, { responseId }).user().reply({ input: 100 }, { responseId });

@@ -6,7 +6,7 @@ import {
   type Scalar,
   VariantsField,
 } from "../../../parsers/fields.js";
-import { expected, FieldError, narrow } from "../../../parsers/narrow.js";
+import { expected, FieldError, isCount, narrow } from "../../../parsers/narrow.js";
 import * as L from "./layout.js";
 import { optionsOf, type PlanNode } from "./plan.js";
 import type { Tape } from "./tape.js";
@@ -119,7 +119,7 @@ const SCALARS: Record<Scalar, (tape: Tape, otherwise: Builder) => Builder> = {
     const tag = tape.words[entry];
     if (tag === L.NULL) return undefined;
     const value = tag === L.NUMBER ? tape.number(entry) : -1;
-    return value >= 0 && Number.isSafeInteger(value) ? value : otherwise(entry);
+    return isCount(value) ? value : otherwise(entry);
   },
   boolean: (tape, otherwise) => (entry) => {
     const tag = tape.words[entry];
