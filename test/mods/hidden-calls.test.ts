@@ -17,6 +17,12 @@ function sessionWithTotal(between = (_log) => {}) {
 }
 
 describe("hidden calls", () => {
+  it("are set against the same total as every other share", () => {
+    const log = new Events();
+    for (const costUsd of [0.1, 0.2]) log.request({ promptTokens: 1000, costUsd });
+    expect(hidden(log.table).recordedUsd).toBe(0.3);
+  });
+
   it("are measured where they have usage, with the setting that stops them", () => {
     const log = new Events().session("s1", { harness: "codex" });
     log.request({ costUsd: 6 });

@@ -3,7 +3,7 @@ import type { Request } from "../../events/kinds.js";
 import type { Place } from "../../events/miss.js";
 import type { Purpose } from "../../events/vocabulary.js";
 import type { Logs } from "../logs.js";
-import { knownSum, share } from "../totals.js";
+import { costOf, knownSum, share } from "../totals.js";
 import { type Estimate, estimateCalls, type Range } from "./estimate.js";
 import { findRemainders, type SessionRemainder } from "./remainder.js";
 import { type OffSwitch, offSwitchFor } from "./switches.js";
@@ -72,7 +72,7 @@ export interface HiddenCalls {
 }
 
 export function findHiddenCalls({ events, prices }: Pick<Logs, "events" | "prices">): HiddenCalls {
-  const recordedUsd = knownSum(events.rows.request, ({ costUsd }) => costUsd);
+  const recordedUsd = costOf(events.rows.request);
   const { remainders, coveredUntil, unmatchedSessions } = findRemainders(events, prices);
 
   const aside = events.rows.request.filter(({ purpose }) => !ASKED_FOR.has(purpose));
