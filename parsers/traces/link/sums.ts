@@ -1,4 +1,4 @@
-import { group, groups, sum } from "d3-array";
+import { group, groups, rollup, sum } from "d3-array";
 import type { Request } from "../../../src/events/kinds.js";
 import { CLOCK_SLACK_MS, distanceMs, namesItsThread } from "./match.js";
 
@@ -15,14 +15,16 @@ export function matchTotals(sums: Request[], traced: Request[], twins: Map<Reque
   const placed = new Set([...twins].flat().map(({ thread }) => thread));
   const byThread = (requests: Request[]): Request[][] =>
     groups(requests, ({ thread }) => thread).flatMap(([thread, own]) => (placed.has(thread) ? [] : [own]));
-  const conversations = group(byThread(traced), usageOf);
+  const firstCalls = rollup(byThread(traced), (alike) => new Set(alike.map(([call]) => call as Request)), usageOf);
   const tracedThreads = new Set(traced.map(({ thread }) => thread));
   return byThread(sums.filter(isPrinted)).flatMap((totals): [Request, Request][] => {
     const total = totals[0] as Request;
     if (tracedThreads.has(total.thread)) return [];
-    const alike = conversations.get(usageOf(totals)) ?? [];
-    const index = alike.findIndex(([call]) => !namesItsThread(call as Request, total));
-    return index < 0 ? [] : [[alike.splice(index, 1)[0]?.[0] as Request, total]];
+    const free = firstCalls.get(usageOf(totals)) ?? new Set();
+    const first = [...free].find((call) => !namesItsThread(call, total));
+    if (!first) return [];
+    free.delete(first);
+    return [[first, total]];
   });
 }
 
@@ -46,8 +48,9 @@ export function splitSums(sums: Request[], calls: Request[]): Split {
       (call) => free.has(call) && row.purpose === "compaction" && distanceMs(call, row) <= CLOCK_SLACK_MS,
     );
     const pairs = near.flatMap((call, index) => near.slice(index + 1).map((other) => [call, other]));
+    const usage = usageOf([row]);
     const parts = (row.purpose === "compaction" ? pairs : [...byThread.values()]).find(
-      (group) => group.every((call) => free.has(call)) && usageOf(group) === usageOf([row]),
+      (group) => group.every((call) => free.has(call)) && usageOf(group) === usage,
     );
     const within = row.summed
       ? near.filter((call) => call.thread === row.thread && promptOf([call]) < row.promptTokens)
